@@ -1,0 +1,1 @@
+"""Share sensitive locations safely, with a stated guarantee."""

@@ -1,0 +1,17 @@
+"""Column names, without regard to case, accents or separators."""
+
+import re
+import unicodedata
+
+_WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
+
+
+def words(header: str) -> list[str]:
+    """`Encounter.decimalLatitude` gives encounter, decimal, latitude."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", header) if not unicodedata.combining(c))
+    return [word.lower() for word in _WORD.findall(plain)]
+
+
+def squashed(header: str) -> str:
+    """`location-lat`, `Location Lat` and `location.lat` all give `locationlat`."""
+    return "".join(words(header))

@@ -1,0 +1,1 @@
+"""Finding and reading the coordinates, times and individuals of a table."""

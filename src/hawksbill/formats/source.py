@@ -1,0 +1,73 @@
+"""What every format looks like to the layers above: a source of tables, each a stream of batches."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from hawksbill.store.staging import Staging
+
+
+class Table(ABC):
+    """Rows under named columns.
+
+    A column has any Polars type; `cells.as_text` reads it. Text formats give every cell as text.
+    """
+
+    name: str
+    """What messages call it: the file, and the sheet or member."""
+
+    columns: list[str]
+    """Distinct and never empty, even where the file's own headers repeat or are blank."""
+
+    decimal_comma: bool = False
+    """Whether numbers are written with a decimal comma."""
+
+    declared_position: tuple[str, str] | None = None
+    """The (latitude, longitude) or (northing, easting) columns, where the format itself names them."""
+
+    declared_crs: str | None = None
+
+    @abstractmethod
+    def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
+        """All rows in order, in at least one batch of bounded size. It can be called again."""
+
+    def row_number(self, index: int) -> int:
+        """The number under which a user finds the row at this zero-based index."""
+        return index + 1
+
+    def expected_rows(self) -> int | None:
+        """About how many rows there are, for a progress bar."""
+        return None
+
+
+Published = Mapping[Table, Iterable[pl.DataFrame]]
+"""For each table that is published, its new rows in at least one batch, to be read once.
+
+Columns may be gone or added, rows reordered and cells null. A column that was rewritten is Float64
+(numbers) or String, whatever its type was; any other keeps its type.
+"""
+
+
+class Source(ABC):
+    """A file, package or frame, which can write itself afresh around published rows."""
+
+    tables: Sequence[Table]
+
+    left_out: Sequence[str] = ()
+    """What it holds that no output will, each as a short phrase for the summary."""
+
+    @abstractmethod
+    def check_output(self, path: Path) -> None:
+        """Refuse an output name that promises another format."""
+
+    @abstractmethod
+    def write(self, published: Published, path: Path, staging: Staging) -> None:
+        """Write the same format and dialect, from the published rows alone."""
+
+    def collect(self, published: Published) -> Any:
+        """The published rows in memory: the kind of frame that was given, or else Polars."""
+        frames = {table.name: pl.concat(batches) for table, batches in published.items()}
+        return next(iter(frames.values())) if len(frames) == 1 else frames

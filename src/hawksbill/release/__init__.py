@@ -1,0 +1,1 @@
+"""Making a release: read, plan, transform, write."""

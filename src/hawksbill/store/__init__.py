@@ -1,0 +1,1 @@
+"""What Hawksbill writes to disk, and how it gets there whole."""

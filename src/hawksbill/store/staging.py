@@ -1,0 +1,74 @@
+"""Files that appear whole or not at all."""
+
+import os
+import secrets
+import shutil
+import tempfile
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from types import TracebackType
+from typing import BinaryIO, Self
+
+from hawksbill.errors import InputError
+
+
+class Staging:
+    """Collects output files, and puts them in place when its `with` block ends without an error.
+
+    Until then they have no name in any folder, so the system reclaims them even after a kill.
+    They are placed in the reverse order of their creation: the first one marks a complete set.
+    """
+
+    def __init__(self, *, force: bool = False, inputs: Iterable[Path] = ()) -> None:
+        self._force = force
+        self._inputs = [path for path in inputs if path.exists()]
+        self._files: dict[Path, tuple[BinaryIO, int]] = {}
+        self._open = ExitStack()
+
+    def check(self, path: Path) -> None:
+        """Refuse a path that must not be written, before any work is spent on it."""
+        for source in self._inputs:
+            if (path.exists() and path.samefile(source)) or source.resolve() in path.resolve().parents:
+                raise InputError(f"{path} is an input, which is never changed. Choose another output.")
+        if any(path.resolve() == other.resolve() for other in self._files):
+            raise InputError(f"{path} is named for two outputs.")
+        if path.exists() and not self._force:
+            raise InputError(f"{path} exists already. Add --force to replace it.")
+
+    def create(self, path: Path, *, private: bool = False) -> BinaryIO:
+        """An open, seekable file that will become `path`. A private one is for its owner only."""
+        self.check(path)
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not an ordinary file. Name a file to write.")
+        folder = next(parent for parent in path.resolve().parents if parent.exists())
+        file = self._open.enter_context(tempfile.TemporaryFile(dir=folder))  # noqa: SIM115
+        self._files[path] = (file, 0o600 if private else 0o666)
+        return file
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        with self._open:
+            if kind is None:
+                self._place()
+
+    def _place(self) -> None:
+        """Copy every file beside its destination, and only then rename any: a full disk changes nothing."""
+        copies = {path: path.with_name(f".{secrets.token_hex(8)}.partial") for path in reversed(self._files)}
+        try:
+            for path, copy in copies.items():
+                file, mode = self._files[path]
+                file.seek(0)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with open(copy, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as target:  # noqa: B023
+                    shutil.copyfileobj(file, target, 1 << 20)
+            for path, copy in copies.items():
+                copy.replace(path)
+        finally:
+            for copy in copies.values():
+                with suppress(OSError):
+                    copy.unlink()
