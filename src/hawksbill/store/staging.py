@@ -12,6 +12,8 @@ from typing import BinaryIO, Self
 
 from hawksbill.errors import InputError
 
+_PRIVATE, _PUBLIC = 0o600, 0o666
+
 
 class Staging:
     """Collects output files, and puts them in place when its `with` block ends without an error.
@@ -43,7 +45,7 @@ class Staging:
             raise InputError(f"{path} is not an ordinary file. Name a file to write.")
         folder = next(parent for parent in path.resolve().parents if parent.exists())
         file = self._open.enter_context(tempfile.TemporaryFile(dir=folder))  # noqa: SIM115
-        self._files[path] = (file, 0o600 if private else 0o666)
+        self._files[path] = (file, _PRIVATE if private else _PUBLIC)
         return file
 
     def __enter__(self) -> Self:
@@ -66,6 +68,9 @@ class Staging:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with open(copy, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as target:  # noqa: B023
                     shutil.copyfileobj(file, target, 1 << 20)
+                    if mode == _PRIVATE:  # keys and state must outlast a power cut; a release can be redone
+                        target.flush()
+                        os.fsync(target.fileno())
             for path, copy in copies.items():
                 copy.replace(path)
         finally:

@@ -1,0 +1,40 @@
+"""Array types, and work on arrays in cache-sized blocks across threads."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Words = NDArray[np.uint64]
+Mask = NDArray[np.bool_]
+LatLon = tuple[Floats, Floats]
+
+THREADS = min(os.cpu_count() or 1, 8)
+BLOCK = 32_000
+
+
+def map_points(move: Callable[[Floats, Floats], LatLon], lat: Floats, lon: Floats) -> LatLon:
+    """Apply `move` to every point of two flat arrays. It never sees NaN, which stays NaN."""
+    new_lat, new_lon = np.empty_like(lat), np.empty_like(lon)
+
+    def fill(start: int) -> None:
+        block = slice(start, start + BLOCK)
+        blank = np.isnan(lat[block] + lon[block])
+        if not blank.any():
+            new_lat[block], new_lon[block] = move(lat[block], lon[block])
+            return
+        new_lat[block] = new_lon[block] = np.nan
+        if (rows := start + np.flatnonzero(~blank)).size:
+            new_lat[rows], new_lon[rows] = move(lat[rows], lon[rows])
+
+    if len(lat) <= BLOCK:
+        if len(lat):
+            fill(0)
+    else:
+        with ThreadPoolExecutor(THREADS) as pool:
+            list(pool.map(fill, range(0, len(lat), BLOCK)))
+    return new_lat, new_lon
