@@ -1,0 +1,227 @@
+"""CSV and its relatives, streamed with every cell as text."""
+
+import codecs
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from hawksbill.errors import InputError
+from hawksbill.formats.cells import as_text
+from hawksbill.formats.source import Published, Source, Table
+from hawksbill.formats.tables import files, text
+from hawksbill.formats.tables.dialect import Layout, sniff
+from hawksbill.formats.tables.header import check_width, distinct_names, span
+from hawksbill.formats.tables.limits import MAX_CELL_CHARS, MAX_ROW_BYTES
+from hawksbill.formats.tables.scan import Counts, regular_rows
+from hawksbill.store.staging import Staging
+
+_CELLS_AT_ONCE = 500_000  # held as Python strings, in a block that is not regular
+
+
+class _Part(NamedTuple):
+    """The rows that were read from the start of a block."""
+
+    frame: pl.DataFrame
+    lines: Counts
+    next_line: int
+    size_bytes: int
+
+
+class DelimitedTable(Table):
+    """Delimited text from any stream. Without a layout, it is found from the text."""
+
+    def __init__(self, name: str, opener: files.Opener, *, layout: Layout | None = None) -> None:
+        self.name = name
+        self._opener = opener
+        self.layout = layout or sniff(name, opener)
+        check_width(name, len(self.layout.headers))
+        self._dialect = self.layout.dialect
+        self.columns = distinct_names(self.layout.headers)
+        self.decimal_comma = self._dialect.decimal_comma
+        self._numbered: tuple[int, Counts] = (0, np.empty(0, np.int64))  # the latest batch's start and lines
+
+    def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
+        wanted = list(self.columns if columns is None else columns)
+        count = 0
+        for part in self._parts(wanted or self.columns[:1]):
+            if part.frame.height:
+                self._numbered = (count, part.lines)
+                count += part.frame.height
+                yield part.frame[wanted]
+        if not count:
+            yield pl.DataFrame(schema=dict.fromkeys(wanted, pl.String))
+
+    def row_number(self, index: int) -> int:
+        start, lines = self._numbered
+        if start <= index < start + len(lines):
+            return int(lines[index - start])
+        start = 0
+        for part in self._parts(self.columns[:1]):
+            if index < start + len(part.lines):
+                self._numbered = (start, part.lines)
+                return int(part.lines[index - start])
+            start += len(part.lines)
+        return self.layout.skip_lines + index + 1
+
+    def _parts(self, columns: list[str]) -> Iterator[_Part]:
+        line, rest = self.layout.skip_lines + 1, b""
+        for block in self._body():
+            rest += block
+            while rest:
+                part = self._read_regular(rest, line, columns) or self._read_irregular(rest, line, columns)
+                if not part.size_bytes:
+                    break
+                line, rest = part.next_line, rest[part.size_bytes :]
+                yield part
+            if len(rest) > MAX_ROW_BYTES:
+                raise text.row_too_long(self.name, line)
+        if rest:
+            raise self._error(line, 'a quote (") is never closed. Close it or remove it.')
+
+    def _body(self) -> Iterator[bytes]:
+        skip = self.layout.skip_lines
+        for block in text.blocks(self.name, self._opener, self._dialect.encoding):
+            if skip:
+                stream, start = io.TextIOWrapper(io.BytesIO(block), "latin-1", newline=""), 0
+                while skip and start < len(block):
+                    start, skip = start + len(stream.readline()), skip - 1
+                block = block[start:]
+            yield block
+
+    def _read_regular(self, data: bytes, line: int, columns: list[str]) -> _Part | None:
+        dialect, width = self._dialect, len(self.columns)
+        rows = None if dialect.spaced_quotes else regular_rows(data, dialect, width=width)
+        if rows is None:
+            return None
+        body = data[: rows.size_bytes]
+        # Polars takes the width from the first row, and would unpack text that starts like a compressed file.
+        guarded = not rows.filled[0] or body.startswith((b"x", b"(", b"\x1f", codecs.BOM_UTF8))
+        if guarded:
+            body = dialect.separator.join("-" * width).encode() + b"\n" + body
+        try:
+            frame = pl.read_csv(
+                body,
+                has_header=False,
+                schema=dict.fromkeys(self.columns, pl.String),
+                columns=sorted(self.columns.index(column) for column in set(columns)),
+                separator=dialect.separator,
+                quote_char=dialect.quote,
+                truncate_ragged_lines=True,  # only empty rows can be ragged here
+            ).slice(int(guarded))
+        except pl.exceptions.PolarsError:
+            return None
+        if frame.height != len(rows.filled):
+            return None
+        lines = line + np.concatenate([[0], rows.lines_after])
+        if rows.filled.all():
+            return _Part(frame, lines[:-1], int(lines[-1]), rows.size_bytes)
+        return _Part(frame.filter(rows.filled), lines[:-1][rows.filled], int(lines[-1]), rows.size_bytes)
+
+    def _read_irregular(self, data: bytes, first_line: int, columns: list[str]) -> _Part:
+        """Read row by row, to accept what is harmless and to name the row of what is not."""
+        content = text.decoded(self.name, data, first_line=first_line)
+        stream = io.StringIO(content, newline="")
+        reader = self._dialect.reader(stream, strict=True)
+        rows, lines, line, end = [], [], first_line, 0
+        least = span(self.layout.headers)
+        try:
+            for cells in reader:
+                if span(cells):
+                    rows.append(self._fitted(cells, line, least))
+                    lines.append(line)
+                line, end = first_line + reader.line_num, stream.tell()
+                if len(rows) * len(self.columns) > _CELLS_AT_ONCE:
+                    break
+        except csv.Error as error:
+            if "limit" in str(error):
+                raise self._too_large(line) from None
+            if "end of data" not in str(error):  # the next block may close the quote
+                problem = (
+                    'a quote (") does not enclose a whole cell. Remove it, or double it and quote the cell.'
+                )
+                raise self._error(line, problem) from None
+        positions = {column: self.columns.index(column) for column in columns}
+        cells = {column: [row[at] or None for row in rows] for column, at in positions.items()}
+        frame = pl.DataFrame(cells, schema=dict.fromkeys(columns, pl.String))
+        return _Part(frame, np.array(lines, np.int64), line, len(content[:end].encode()))
+
+    def _fitted(self, cells: list[str], line: int, least: int) -> list[str]:
+        width = len(self.columns)
+        if max(map(len, cells)) > MAX_CELL_CHARS:
+            raise self._too_large(line)
+        if len(cells) < least or span(cells) > width:
+            raise self._error(
+                line,
+                f"the row has {len(cells)} cell{'s' * (len(cells) > 1)}, and the header has {width}. "
+                "Give it one cell for each column, and quote any cell that holds the separator.",
+            )
+        return cells + [""] * (width - len(cells))
+
+    def _too_large(self, line: int) -> InputError:
+        return self._error(
+            line, f'a cell is over {MAX_CELL_CHARS:,} characters. Shorten it, or close its quote (").'
+        )
+
+    def _error(self, line: int, problem: str) -> InputError:
+        return InputError(f"{self.name}, row {line}: {problem}")
+
+    def write_to(self, stream: IO[bytes], batches: Iterable[pl.DataFrame]) -> None:
+        """Write the batches in this table's dialect, under its own spelling of their headers."""
+        dialect = self._dialect
+        stream.write(dialect.encoding.mark)
+        if dialect.hint:
+            stream.write(f"sep={dialect.separator}{dialect.line_end}".encode(dialect.encoding.codec))
+        spelling = dict(zip(self.columns, self.layout.headers, strict=True))
+        for number, batch in enumerate(batches):
+            if number == 0 and self.layout.skip_lines:
+                header = [pl.Series(c, [spelling.get(c, c) or None], pl.String) for c in batch.columns]
+                self._write_rows(stream, pl.DataFrame(header))
+            self._write_rows(stream, batch)
+
+    def _write_rows(self, stream: IO[bytes], batch: pl.DataFrame) -> None:
+        dialect = self._dialect
+        write = partial(
+            pl.DataFrame([self._writable(column) for column in batch]).write_csv,
+            include_header=False,
+            separator=dialect.separator,
+            line_terminator=dialect.line_end,
+            quote_char=dialect.quote or '"',
+            quote_style="necessary" if dialect.quote else "never",
+            float_scientific=False,
+            decimal_comma=dialect.decimal_comma,
+        )
+        # Through memory, so that a full disk is Python's own error, and Polars never goes around gzip.
+        buffer = io.BytesIO()
+        write(buffer)
+        if dialect.encoding.codec == "utf-8":
+            stream.write(buffer.getbuffer())
+        else:
+            stream.write(buffer.getvalue().decode().encode(dialect.encoding.codec, "replace"))
+
+    def _writable(self, column: pl.Series) -> pl.Series:
+        if column.dtype.is_float():
+            return column.fill_nan(None)
+        if self._dialect.quote:
+            return as_text(column)
+        return as_text(column).str.replace_many([self._dialect.separator, "\r", "\n"], [" "] * 3)
+
+
+class DelimitedFile(Source):
+    def __init__(self, path: Path) -> None:
+        self._table = DelimitedTable(path.name, partial(files.open_bytes, path))
+        self.tables = [self._table]
+        if self._table.layout.title_rows:
+            self.left_out = ["the rows above the header"]
+
+    def check_output(self, path: Path) -> None:
+        files.check_suffix(path, files.DELIMITED, kind="delimited text")
+
+    def write(self, published: Published, path: Path, staging: Staging) -> None:
+        with files.packing(staging.create(path), path) as stream:
+            self._table.write_to(stream, published[self._table])

@@ -1,0 +1,119 @@
+"""Finding the header among a table's first rows, and naming its columns."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from statistics import median_low
+
+from hawksbill.errors import InputError
+from hawksbill.formats.headers import words
+from hawksbill.formats.tables.limits import MAX_COLUMNS, MAX_TITLE_ROWS
+
+Row = Sequence[str]
+
+# These only tell a header from a title. Which columns are the coordinates is decided elsewhere.
+_AXIS_WORD = re.compile(r"(decimal|gps)?(lat|lon|lng).*|[xy]|east(ing)?|north(ing)?|breite.*|lange.*")
+_NUMBER = re.compile(r"\s*[-+−(]?[NSEW]?\s?[.,]?\d[-+\d\s.,:;/)TZNSEW]*")
+_POINT = re.compile(
+    r"(?<![\w.])[NSEW]?\d+[.,]\d{3,}(?![.\d])"  # 5.731
+    r"|\d\s*[°º˚d]\s*\d+[\d.,]*\s*['′’m]|\d\s*[°º˚]\s*[NSEW]\b"  # 5°43', 5°S
+    r"|\d\.\d+[\s,;]+-?\d+\.\d|POINT\s*Z?\s*\(\s*-?\d"  # 5.7, 102.3
+)
+_YEAR = re.compile(r"\s*(19|20)\d\d\s*")
+
+
+def find_header(rows: Sequence[Row]) -> int | None:
+    """The index of the header, under any titles and comments; None if the table starts with data."""
+    used = {index: row for index, row in enumerate(rows) if _filled(row)}
+    if not used:
+        return None
+    usual = median_low([_filled(row) for row in list(used.values())[len(used) // 2 :]])
+    top = {index: row for index, row in used.items() if index <= MAX_TITLE_ROWS}
+    index = _header_with_axes(top, usual)
+    return _header_above_data(top, usual) if index is None else index
+
+
+def _header_with_axes(rows: dict[int, Row], usual: int) -> int | None:
+    """The first full row that names two axes, if no data above it is as wide."""
+    widest_data = 0
+    for index, row in rows.items():
+        if _is_data(row):
+            widest_data = max(widest_data, 0 if _is_comment(row) else _filled(row))
+        elif _filled(row) >= max(usual, widest_data + 1) and names_axes(row) and not _is_prose(row):
+            return index
+    return None
+
+
+def _header_above_data(rows: dict[int, Row], usual: int) -> int | None:
+    """The best row of names above the first row of data."""
+    found: list[int] = []
+    for index, row in rows.items():
+        wide = 2 * _filled(row) > usual
+        if not _is_data(row):
+            if wide or (names_axes(row) and not _is_prose(row)):
+                found.append(index)
+        elif wide and not _is_comment(row):
+            break
+    return max(
+        found,
+        key=lambda i: (not _is_prose(rows[i]), names_axes(rows[i]), min(span(rows[i]), usual)),
+        default=None,
+    )
+
+
+def _filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def span(row: Row) -> int:
+    """How many cells there are, up to the last that holds anything."""
+    return next((n for n in range(len(row), 0, -1) if row[n - 1].strip()), 0)
+
+
+def _is_comment(row: Row) -> bool:
+    return row[0].lstrip().startswith(("#", "//"))
+
+
+def _is_prose(row: Row) -> bool:
+    """Whether the row is a sentence that its commas have cut into cells."""
+    cells = row[: span(row)]
+    spaced = all(cell.startswith(" ") for cell in cells[1:])
+    return spaced and (cells[0].startswith(("# ", "// ")) or any(len(cell.split()) > 4 for cell in cells))
+
+
+def names_axes(row: Row) -> bool:
+    return sum(any(_AXIS_WORD.fullmatch(word) for word in words(cell[:80])) for cell in row) >= 2
+
+
+def _is_data(row: Row) -> bool:
+    if any(_POINT.search(cell[:200]) for cell in row):
+        return True
+    numbers = [cell for cell in row if _NUMBER.fullmatch(cell[:200]) and not _YEAR.fullmatch(cell)]
+    counting = len(numbers) > 2 and all(
+        a.isdecimal() and b.isdecimal() and float(b) - float(a) == 1 for a, b in pairwise(numbers)
+    )
+    return bool(numbers) and not counting and not names_axes(row)
+
+
+def no_header(name: str) -> InputError:
+    return InputError(f"{name} has no header row above its data. Add a first row that names each column.")
+
+
+def check_width(name: str, count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise InputError(f"{name} has more than {MAX_COLUMNS:,} columns. Remove those that are not needed.")
+
+
+def distinct_names(headers: Iterable[str]) -> list[str]:
+    """Headers without padding; a blank one becomes `column 3`, and a repeated one `notes (2)`."""
+    wanted = [header.strip() for header in headers]
+    reserved = set(wanted)
+    names: dict[str, None] = {}
+    for position, header in enumerate(wanted, 1):
+        name = base = header or f"column {position}"
+        repeat = 1
+        while name in names or (name != header and name in reserved):
+            repeat += 1
+            name = f"{base} ({repeat})"
+        names[name] = None
+    return list(names)

@@ -1,0 +1,95 @@
+"""Checking a block of delimited text without parsing it.
+
+Polars pads short rows, and stray quotes can make it merge rows. So it is only given blocks that are shown here
+to be regular. Each kind of character becomes a mask with one bit for each byte, which makes the check cheap.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hawksbill.formats.tables.dialect import Dialect
+from hawksbill.formats.tables.limits import MAX_CELL_CHARS
+
+Bits = NDArray[np.uint64]
+Counts = NDArray[np.int64]
+
+_CACHED_BYTES = 1 << 18
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The whole rows at the start of a block."""
+
+    size_bytes: int
+    filled: NDArray[np.bool_]
+    lines_after: Counts
+    """How many lines have ended, by the end of each row."""
+
+
+def regular_rows(data: bytes, dialect: Dialect, *, width: int) -> Rows | None:
+    """None, unless every quote encloses a cell and every row is empty or has `width` cells."""
+    content, separators, feeds, returns, quotes = _masks(data, [dialect.separator, "\n", "\r", dialect.quote])
+    content &= ~(separators | quotes)
+    row_ends = feeds
+    if (returns & ~_before(feeds)).any():
+        return None
+    if quotes.any():
+        inside = _between(quotes)
+        edges = separators | feeds | returns | quotes
+        starts = _after(edges)
+        starts[0] |= np.uint64(1)
+        if (quotes & inside & ~starts).any() or (quotes & ~inside & ~_before(edges)).any():
+            return None
+        separators, row_ends = separators & ~inside, feeds & ~inside
+    ends = np.flatnonzero(np.unpackbits(row_ends.view(np.uint8), bitorder="little").view(np.bool_))
+    if not len(ends) or np.diff(ends, prepend=0, append=len(data)).max() > MAX_CELL_CHARS:
+        return None
+    filled = np.diff(_count_before(content, ends), prepend=0) > 0
+    if (filled & (np.diff(_count_before(separators, ends), prepend=0) != width - 1)).any():
+        return None
+    lines = np.arange(len(ends)) if row_ends is feeds else _count_before(feeds, ends)
+    return Rows(int(ends[-1]) + 1, filled, lines + 1)
+
+
+def _masks(data: bytes, characters: list[str | None]) -> list[Bits]:
+    """A mask of all that is not white space, then one for each character."""
+    array = np.frombuffer(data, np.uint8)
+    masks = np.zeros((1 + len(characters), (len(data) + 63) // 64 * 8), np.uint8)
+    present = [(row, ord(c)) for row, c in enumerate(characters, 1) if c and c.encode() in data]
+    for start in range(0, len(array), _CACHED_BYTES):
+        part = array[start : start + _CACHED_BYTES]
+        place = slice(start // 8, (start + len(part) + 7) // 8)
+        masks[0, place] = np.packbits(part > ord(" "), bitorder="little")
+        for row, code in present:
+            masks[row, place] = np.packbits(part == code, bitorder="little")
+    return list(masks.view("<u8"))
+
+
+def _after(bits: Bits) -> Bits:
+    moved = bits << np.uint64(1)
+    moved[1:] |= bits[:-1] >> np.uint64(63)
+    return moved
+
+
+def _before(bits: Bits) -> Bits:
+    moved = bits >> np.uint64(1)
+    moved[:-1] |= bits[1:] << np.uint64(63)
+    return moved
+
+
+def _between(quotes: Bits) -> Bits:
+    """Set from each opening quote up to its closing one: a running exclusive or."""
+    inside = quotes.copy()
+    for shift in (1, 2, 4, 8, 16, 32):
+        inside ^= inside << np.uint64(shift)
+    inside[1:] ^= -np.bitwise_xor.accumulate(inside[:-1] >> np.uint64(63))
+    return inside
+
+
+def _count_before(bits: Bits, positions: Counts) -> Counts:
+    word = positions >> 6
+    later = np.bitwise_count(bits[word] >> (positions & 63).view(np.uint64))
+    counts: Counts = np.cumsum(np.bitwise_count(bits), dtype=np.int64)[word] - later
+    return counts
