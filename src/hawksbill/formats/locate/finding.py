@@ -1,0 +1,208 @@
+"""Choosing a table's position among the candidates, by their headers and their cells."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+import polars as pl
+
+from hawksbill.errors import AmbiguousPosition, InputError, PositionNotFound
+from hawksbill.formats.cells import as_text, is_missing
+from hawksbill.formats.headers import squashed
+from hawksbill.formats.locate.axis import LAT, LON, Axis, Floats
+from hawksbill.formats.locate.crs import Crs, open_crs
+from hawksbill.formats.locate.layout import Layout, named_column
+from hawksbill.formats.locate.names import Candidate, Rank, candidates, lon_comes_first
+from hawksbill.formats.locate.numbers import parse_lengths, tidy
+from hawksbill.formats.locate.pairs import declared_srid, pair_form
+from hawksbill.formats.locate.parts import with_parts
+from hawksbill.formats.locate.position import Position
+from hawksbill.formats.locate.sides import with_sides
+from hawksbill.formats.locate.vocabulary import VOCABULARY
+from hawksbill.formats.source import Table
+
+_SAMPLE_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """A candidate, tried on rows in which it is filled."""
+
+    candidate: Candidate
+    position: Position
+    rows: pl.DataFrame
+    sizes: Floats
+    """The unsigned (y, x) of each readable row."""
+
+    @property
+    def readable(self) -> bool:
+        return len(self.sizes) * 2 > len(self.rows)
+
+    @property
+    def beyond_degrees(self) -> bool:
+        return self.readable and bool((self.sizes.max(axis=1) > 360).mean() > 0.5)
+
+
+def find_position(table: Table, sample: pl.DataFrame, layout: Layout) -> Position:
+    """The table's coordinates. `sample` is some of its rows, with every column."""
+    declared = table.declared_position
+    named = declared
+    if layout.lat is not None and layout.lon is not None:
+        lat, lon = (
+            named_column(name, table.columns, where=table.name, absent=PositionNotFound)
+            for name in (layout.lat, layout.lon)
+        )
+        named = (lat, lon)
+    own_crs = table.declared_crs if declared in (None, named) else None
+    crs = open_crs(layout.crs or own_crs)
+    if named:
+        trial = _try(Candidate(*named, Rank.PRIMARY, sure=True), table, sample, layout, crs)
+    else:
+        trial = _choose(table, sample, layout, crs)
+    _check_units(trial, trust_crs=bool(own_crs and not layout.crs))
+    _check_hemisphere(trial)
+    _check_zones(trial)
+    return trial.position
+
+
+def _choose(table: Table, sample: pl.DataFrame, layout: Layout, crs: Crs | None) -> _Trial:
+    projected = crs is not None and crs.projected
+    other_units: list[_Trial] = []
+    empty: list[_Trial] = []
+    parts: set[str] = set()
+    for _, tier in groupby(candidates(table.columns), key=lambda candidate: candidate.rank):
+        trials = [_try(candidate, table, sample, layout, crs) for candidate in tier]
+        parts.update(part for trial in trials for part in trial.position.parts)
+        trials = [trial for trial in trials if parts.isdisjoint(trial.position.columns)]
+        empty += [trial for trial in trials if trial.rows.is_empty() and trial.candidate.sure]
+        readable = [trial for trial in trials if trial.readable and _is_plausible(trial)]
+        fitting = [t for t in readable if t.beyond_degrees == t.position.projected]
+        other_units += [t for t in readable if t.beyond_degrees != t.position.projected]
+        garbled = [t for t in trials if t.candidate.sure and len(t.rows) and not t.readable]
+        if not projected:
+            fitting = [trial for trial in fitting if not _is_local_grid(trial, other_units)]
+        if fitting or (garbled and not projected):
+            return _only(fitting or garbled)
+        empty += garbled
+    if other_units or empty:
+        return (other_units or empty)[0]
+    raise PositionNotFound(
+        f"{table.name}: found no coordinates. Name their columns with --lat and --lon "
+        "(the same column twice, if it holds both)."
+    )
+
+
+def _try(candidate: Candidate, table: Table, sample: pl.DataFrame, layout: Layout, crs: Crs | None) -> _Trial:
+    lat, lon = candidate.lat, candidate.lon
+    rows = _filled_rows(table, sample, [lat, lon])
+    if lat == lon:
+        if not layout.crs and (srid := declared_srid(rows[lat])):
+            crs = open_crs(f"EPSG:{srid}")
+        stated = lon_comes_first(lat)
+        form = pair_form(rows[lat], lon_first=bool(crs and crs.projected) if stated is None else stated)
+        position = Position(table, Axis(LAT, lat), Axis(LON, lon), form, crs)
+    elif crs and crs.projected:
+        position = Position(table, Axis(LAT, lat), Axis(LON, lon), None, crs)
+    else:
+        position = Position(table, *with_parts(lat, lon, rows), None, crs)
+    position = with_sides(position, rows, layout)
+    sizes = np.abs([reading.values for reading in position.readings(rows)]).T
+    if not position.projected and not np.isfinite(sizes).all():  # grouped digits or a unit suggest a grid
+        cells = (tidy(as_text(cells)) for cells in position.cells(rows))
+        lengths = np.abs([parse_lengths(c, decimal_comma=table.decimal_comma).to_numpy() for c in cells]).T
+        sizes = np.where(np.isinf(sizes) & (lengths > 360), lengths, sizes)
+    return _Trial(candidate, position, rows, sizes[np.isfinite(sizes).all(axis=1)])
+
+
+def _filled_rows(table: Table, sample: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
+    """Rows with something in these columns: from the sample, or else from further down."""
+
+    def filled(batch: pl.DataFrame) -> pl.Series:
+        return ~(is_missing(as_text(batch[columns[0]])) & is_missing(as_text(batch[columns[1]])))
+
+    rows = sample.head(_SAMPLE_ROWS)
+    rows = rows.filter(filled(rows))
+    if rows.is_empty() and any(filled(batch).any() for batch in table.batches(list(dict.fromkeys(columns)))):
+        rows = next(found for batch in table.batches() if len(found := batch.filter(filled(batch))))
+    return rows.head(_SAMPLE_ROWS)
+
+
+def _is_plausible(trial: _Trial) -> bool:
+    """Two whole numbers in a cell called `location` are a shelf or a plot, or one decimal-comma number."""
+    position = trial.position
+    if position.form is None or position.form.opening or lon_comes_first(position.lat.column) is not None:
+        return True
+    return trial.beyond_degrees or bool((trial.sizes % 1 != 0).any(axis=0).all())
+
+
+def _is_local_grid(trial: _Trial, projected: list[_Trial]) -> bool:
+    """Whether a small X and Y, read as degrees, span far more ground than the table's projected pair."""
+    if trial.candidate.rank != Rank.WEAK or trial.position.projected:
+        return False
+    span_m = np.ptp(trial.sizes, axis=0).max() * 111_000
+    return any(span_m > 100 * (np.ptp(other.sizes, axis=0).max() + 100) for other in projected)
+
+
+def _only(trials: list[_Trial]) -> _Trial:
+    """The one position that these are, in its plainest notation."""
+    best = min(trials, key=lambda trial: (-len(trial.sizes), _typed_marks(trial)))
+    if all(trial is best or _is_copy(trial, best) for trial in trials):
+        return best
+    pairs = tuple((trial.candidate.lat, trial.candidate.lon) for trial in trials)
+    options = "".join(f'\n  --lat "{lat}" --lon "{lon}"' for lat, lon in pairs)
+    raise AmbiguousPosition(
+        f"{best.position.table.name}: several columns could be the coordinates. Choose one of:{options}",
+        pairs,
+    )
+
+
+def _typed_marks(trial: _Trial) -> int:
+    return int(as_text(trial.position.cells(trial.rows)[0]).str.contains(r"[^-0-9.,]").sum())
+
+
+def _is_copy(trial: _Trial, best: _Trial) -> bool:
+    if trial.candidate.subject != best.candidate.subject:
+        return False
+    a, b = (np.abs([reading.values for reading in t.position.readings(trial.rows)]) for t in (trial, best))
+    both = np.isfinite(a) & np.isfinite(b)
+    return bool(both.any() and np.median(np.abs(a[both] - b[both])) < 0.001)
+
+
+def _where(position: Position) -> str:
+    return f"{position.table.name}: the values in {' and '.join(map(repr, position.columns))}"
+
+
+def _check_units(trial: _Trial, *, trust_crs: bool) -> None:
+    position = trial.position
+    if trial.beyond_degrees and not position.projected:
+        raise InputError(
+            f"{_where(position)} are too large for degrees. If they are projected, name the system with "
+            "--crs, such as --crs EPSG:32612 for UTM zone 12N. If not, check their decimal marks."
+        )
+    if position.projected and trial.readable and trial.sizes.max() <= 180 and not trust_crs:
+        raise InputError(f"{_where(position)} look like degrees, but the CRS is projected. Leave out --crs.")
+
+
+def _check_hemisphere(trial: _Trial) -> None:
+    readings = trial.position.readings(trial.rows)
+    if any(reading.no_side.sum() * 2 > len(trial.rows) for reading in readings):
+        raise InputError(
+            f"{_where(trial.position)} do not say clearly which hemisphere they are in. "
+            "Give it with --hemisphere, such as --hemisphere NW for north and west."
+        )
+
+
+def _check_zones(trial: _Trial) -> None:
+    """One CRS cannot read rows of several UTM zones."""
+    crs = trial.position.crs
+    if crs is None or crs.utm_zone is None:
+        return
+    for column in trial.rows.columns:
+        if squashed(column) in VOCABULARY["position"]["zone"]:
+            cells = as_text(trial.rows[column]).str.extract(r"^\s*([0-9]{1,2}) ?[A-Za-z]?\s*$")
+            zones = set(cells.drop_nulls().cast(pl.Int64))
+            if len(zones) > 1 and crs.utm_zone in zones:
+                raise InputError(
+                    f"{trial.position.table.name}: column {column!r} holds several UTM zones, and --crs "
+                    "names one. Split the table by zone, or convert it to degrees."
+                )

@@ -1,0 +1,115 @@
+"""Both coordinates in one cell: a pair, perhaps in brackets, or a point in WKT or GeoJSON."""
+
+import re
+from dataclasses import dataclass
+
+import polars as pl
+
+from hawksbill.formats.cells import as_text
+from hawksbill.formats.locate.numbers import tidy
+
+_NUMBER = r"[-+]?[0-9.]+(?:e[-+]?[0-9]+)?"
+_WKT = rf"(?i)^(?:srid=\d+;)? *point *z?m? *\( *({_NUMBER}) +({_NUMBER})(?: +{_NUMBER}){{0,2}} *\)$"
+_GEOJSON = rf"""(?i)^\{{.*['"]coordinates['"] *: *\[ *({_NUMBER}) *, *({_NUMBER}) *(?:,[^\]]*)?\].*\}}$"""
+_LABELS = r"(?i)^geo:|^c\(|^[(\[]|[)\]]$|\b(?:lat|latitude|y) *[:=]|\b(?:lon|long|lng|longitude|x) *[:=]"
+_LON_LABEL_FIRST = r"(?i)^\W*(?:lon|long|lng|longitude|x) *[:=]"
+# Ways to cut a pair in two. The first that fits is taken.
+_CUTS = [
+    r"^([^,;/|]+\.[^,;/|]+),([^,;/|]+)$",
+    r"^([^;/|]+)[;/|]([^;/|]+)$",
+    r"(?i)^([ns][^a-z]+?)[ ,]*([ewo][^a-z]+)$",
+    r"(?i)^([ewo][^a-z]+?)[ ,]*([ns][^a-z]+)$",
+    r"(?i)^([^a-z]+[nsewo])[ ,]*([^a-z]+[nsewo])$",
+    r"^(.+), (.+)$",
+    r"^([^ ]*[^ ,]) +([^ ]+)$",
+    r"^([^,]+),([^,]+)$",
+    r"^([^,]+,[0-9]+),([^,]+,[0-9]+)$",
+    r"^([^°]+°[^°]*['\"]) +([^°]+°[^°]*)$",
+]
+_EMPTY = r"(?i)^(?:point empty|[(\[]? *(?:nan?|none|null)? *[,; ]? *(?:nan?|none|null)? *[)\]]?)$"
+# What is written comes from these lists, and never from a cell.
+_BRACKETS = [("(", ")"), ("[", "]"), ("c(", ")"), ("geo:", "")]
+_SEPARATORS = ["; ", ";", " / ", "/", "|", ", ", ",", " "]
+
+
+@dataclass(frozen=True)
+class PairForm:
+    """How a column's cells are laid out."""
+
+    lon_first: bool
+    opening: str
+    separator: str
+    closing: str
+    decimal_comma: bool = False
+
+    def split(self, column: pl.Series) -> tuple[pl.Series, pl.Series]:
+        """The latitude and longitude halves. Both are unreadable for a cell that is no pair."""
+        text = tidy(as_text(column)).str.replace(_EMPTY, "")
+        geometry = _cut(text, [_WKT, _GEOJSON])
+        plain = _cut(text.str.replace_all(_LABELS, "").str.strip_chars(), _CUTS)
+        cells = pl.DataFrame({"text": text, "x": geometry[0], "y": geometry[1], "a": plain[0], "b": plain[1]})
+        cell, a, b = pl.col("text"), pl.col("a"), pl.col("b")
+        lon_first = (
+            pl.when(a.str.contains("(?i)^[ew]|[ew]$") | cell.str.contains(_LON_LABEL_FIRST))
+            .then(True)
+            .when(a.str.contains("(?i)^[ns]|[ns]$") | cell.str.contains(r"(?i)^\W*(lat|y|geo:)"))
+            .then(False)
+            .otherwise(self.lon_first)
+        )
+        unreadable = pl.when(cell != "").then(pl.lit("no pair"))
+        halves = cells.select(
+            lat=pl.coalesce("y", pl.when(lon_first).then(b).otherwise(a), unreadable),
+            lon=pl.coalesce("x", pl.when(lon_first).then(a).otherwise(b), unreadable),
+        )
+        return halves["lat"], halves["lon"]
+
+    def join(self, lat: pl.Series, lon: pl.Series) -> pl.Series:
+        halves = [self._text(half) for half in ((lon, lat) if self.lon_first else (lat, lon))]
+        return self.opening + halves[0] + self.separator + halves[1] + self.closing
+
+    def _text(self, numbers: pl.Series) -> pl.Series:
+        text = numbers.cast(pl.String)
+        tiny = text.str.contains("e", literal=True).arg_true()
+        text = text.scatter(tiny, [f"{value:.12f}".rstrip("0") for value in numbers.gather(tiny)])
+        return text.str.replace(".", ",", literal=True) if self.decimal_comma else text
+
+
+def pair_form(sample: pl.Series, *, lon_first: bool) -> PairForm:
+    """The form of most of the sample's cells."""
+    text = tidy(as_text(sample)).drop_nulls()
+
+    def mostly(pattern: str) -> bool:
+        return text.str.contains(pattern).sum() * 2 > len(text)
+
+    if mostly(_GEOJSON):
+        return PairForm(True, '{"type":"Point","coordinates":[', ",", "]}")
+    if mostly(_WKT):
+        srid = declared_srid(text)
+        opening = "POINT(" if mostly(r"(?i)point\(") else "POINT ("
+        return PairForm(True, f"SRID={srid};{opening}" if srid else opening, " ", ")")
+    opening, closing = next((pair for pair in _BRACKETS if mostly("^" + re.escape(pair[0]))), ("", ""))
+    separator = next((mark for mark in _SEPARATORS if mostly(re.escape(mark))), ", ")
+    decimal_comma = "," not in separator and mostly("[0-9],[0-9]")
+    if separator == "," and mostly(",.*,"):
+        separator, decimal_comma = (" ", True) if mostly(" ") else (", ", False)
+    return PairForm(lon_first, opening, separator, closing, decimal_comma)
+
+
+def declared_srid(column: pl.Series) -> int | None:
+    """The EPSG code that extended WKT starts with."""
+    codes = as_text(column).str.extract(r"(?i)^\s*srid=([0-9]{4,6});").drop_nulls()
+    return int(codes[0]) if len(codes) else None
+
+
+def _cut(text: pl.Series, patterns: list[str]) -> tuple[pl.Series, pl.Series]:
+    """The two groups of the first pattern that fits. Each pattern sees only the cells that are left."""
+    first, second = (pl.repeat(None, len(text), dtype=pl.String, eager=True) for _ in range(2))
+    rows = text.is_not_null().arg_true()
+    for pattern in patterns:
+        fits = text.gather(rows).str.contains(pattern)
+        if fits.any():
+            taken, rows = rows.filter(fits), rows.filter(~fits)
+            groups = text.gather(taken).str.extract_groups(pattern).struct.unnest()
+            first.scatter(taken, groups["1"].str.strip_chars())
+            second.scatter(taken, groups["2"].str.strip_chars())
+    return first, second

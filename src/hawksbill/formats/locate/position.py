@@ -1,0 +1,106 @@
+"""A table's position: true points out of its rows, and published points back into its columns."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from hawksbill.errors import InputError
+from hawksbill.formats.locate.axis import Axis, Floats, Reading
+from hawksbill.formats.locate.crs import Crs
+from hawksbill.formats.locate.pairs import PairForm
+from hawksbill.formats.source import Table
+
+
+class Points(NamedTuple):
+    """WGS 84 degrees, with NaN in both where a row has no position."""
+
+    lat: Floats
+    lon: Floats
+    bad: int = 0
+    """How many rows were blanked."""
+
+
+@dataclass(frozen=True)
+class Position:
+    table: Table
+    lat: Axis
+    lon: Axis
+    form: PairForm | None = None
+    crs: Crs | None = None
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that get the published point: latitude and longitude, or the one that holds both."""
+        return (self.lat.column,) if self.form else (self.lat.column, self.lon.column)
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """Further columns that are read, and must not be published."""
+        return self.lat.parts + self.lon.parts
+
+    @property
+    def projected(self) -> bool:
+        return self.crs is not None and self.crs.projected
+
+    def read(self, batch: pl.DataFrame, first_index: int, *, blank_bad: bool = False) -> Points:
+        """The batch's points. `first_index` counts the table's rows before it."""
+        y, x = self.readings(batch)
+        lat, lon = self._to_wgs84(y.values, x.values)
+        good = (np.abs(lat) <= 90) & (np.abs(lon) <= 180) & ~y.no_side & ~x.no_side
+        if good.all():
+            return Points(lat, lon)
+        bad = ~good & ~(np.isnan(y.values) & np.isnan(x.values))
+        if bad.any() and not blank_bad:
+            index = int(bad.argmax())
+            column, fault = self._fault(batch.slice(index, 1))
+            raise InputError(
+                f"{self.table.name}, row {self.table.row_number(first_index + index)}, column {column!r}: "
+                f"{fault} To leave such rows without a position, add --blank-bad-rows."
+            )
+        return Points(np.where(good, lat, np.nan), np.where(good, lon, np.nan), int(bad.sum()))
+
+    def write(self, lat: Floats, lon: Floats) -> list[pl.Series]:
+        """New `columns`, made from the published points alone."""
+        y, x = self.crs.from_wgs84(lat, lon) if self.crs else (lat, lon)
+        # Adding zero turns -0.0 into 0.0.
+        north = pl.Series(self.lat.column, y + 0.0, pl.Float64, nan_to_null=True)
+        east = pl.Series(self.lon.column, x + 0.0, pl.Float64, nan_to_null=True)
+        return [self.form.join(north, east).alias(self.lat.column)] if self.form else [north, east]
+
+    def cells(self, batch: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+        if self.form:
+            return self.form.split(batch[self.lat.column])
+        return self.lat.cells(batch), self.lon.cells(batch)
+
+    def readings(self, batch: pl.DataFrame) -> tuple[Reading, Reading]:
+        """The numbers as they stand in the table, unchecked."""
+        y, x = (
+            axis.read(cells, projected=self.projected, decimal_comma=self.table.decimal_comma)
+            for axis, cells in zip((self.lat, self.lon), self.cells(batch), strict=True)
+        )
+        return y, x
+
+    def _to_wgs84(self, y: Floats, x: Floats) -> tuple[Floats, Floats]:
+        return self.crs.to_wgs84(y, x) if self.crs else (y, x)
+
+    def _fault(self, row: pl.DataFrame) -> tuple[str, str]:
+        """The column at fault in a bad row, and what is wrong with it."""
+        y, x = self.readings(row)
+        for axis, reading in ((self.lat, y), (self.lon, x)):
+            if np.isinf(reading.values[0]):
+                return axis.column, "this cannot be read as a coordinate. Correct it."
+            if np.isnan(reading.values[0]):
+                return axis.column, "this coordinate is blank, but the other is not. Fill or clear both."
+            if reading.no_side[0]:
+                return axis.column, "the hemisphere is unclear. Add its letter, or give --hemisphere."
+        lat, lon = self._to_wgs84(x.values, y.values)
+        swap = "naming the column lon_lat or lat_lon sets their order" if self.form else "see --lat and --lon"
+        hint = f"The axes may be swapped: {swap}." if abs(lat[0]) <= 90 and abs(lon[0]) <= 180 else None
+        if self.projected:
+            return self.lon.column, f"the point is far outside the area of the CRS. {hint or 'Check --crs.'}"
+        hint = hint or "Check its decimal mark, or give --crs if it is not in degrees."
+        if abs(y.values[0]) > 90:
+            return self.lat.column, f"the latitude is out of range (-90 to 90). {hint}"
+        return self.lon.column, f"the longitude is out of range (-180 to 180). {hint}"
