@@ -1,23 +1,23 @@
 """CSV and its relatives, streamed with every cell as text."""
 
 import codecs
-import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from hawksbill.errors import InputError
 from hawksbill.formats.cells import as_text
 from hawksbill.formats.source import Published, Source, Table
 from hawksbill.formats.tables import files, text
 from hawksbill.formats.tables.dialect import Layout, sniff
-from hawksbill.formats.tables.header import check_width, distinct_names, span
-from hawksbill.formats.tables.limits import MAX_CELL_CHARS, MAX_ROW_BYTES
+from hawksbill.formats.tables.header import check_width, distinct_names
+from hawksbill.formats.tables.limits import MAX_ROW_BYTES
+from hawksbill.formats.tables.rows import RowReader
 from hawksbill.formats.tables.scan import Counts, regular_rows
 from hawksbill.store.staging import Staging
 
@@ -71,18 +71,17 @@ class DelimitedTable(Table):
 
     def _parts(self, columns: list[str]) -> Iterator[_Part]:
         line, rest = self.layout.skip_lines + 1, b""
-        for block in self._body():
-            rest += block
+        for block in chain(self._body(), [None]):
+            rest += block or b""
             while rest:
-                part = self._read_regular(rest, line, columns) or self._read_irregular(rest, line, columns)
+                part = self._read_regular(rest, line, columns)
+                part = part or self._read_irregular(rest, line, columns, last=block is None)
                 if not part.size_bytes:
                     break
                 line, rest = part.next_line, rest[part.size_bytes :]
                 yield part
             if len(rest) > MAX_ROW_BYTES:
                 raise text.row_too_long(self.name, line)
-        if rest:
-            raise self._error(line, 'a quote (") is never closed. Close it or remove it.')
 
     def _body(self) -> Iterator[bytes]:
         skip = self.layout.skip_lines
@@ -123,53 +122,15 @@ class DelimitedTable(Table):
             return _Part(frame, lines[:-1], int(lines[-1]), rows.size_bytes)
         return _Part(frame.filter(rows.filled), lines[:-1][rows.filled], int(lines[-1]), rows.size_bytes)
 
-    def _read_irregular(self, data: bytes, first_line: int, columns: list[str]) -> _Part:
-        """Read row by row, to accept what is harmless and to name the row of what is not."""
-        content = text.decoded(self.name, data, first_line=first_line)
-        stream = io.StringIO(content, newline="")
-        reader = self._dialect.reader(stream, strict=True)
-        rows, lines, line, end = [], [], first_line, 0
-        least = span(self.layout.headers)
-        try:
-            for cells in reader:
-                if span(cells):
-                    rows.append(self._fitted(cells, line, least))
-                    lines.append(line)
-                line, end = first_line + reader.line_num, stream.tell()
-                if len(rows) * len(self.columns) > _CELLS_AT_ONCE:
-                    break
-        except csv.Error as error:
-            if "limit" in str(error):
-                raise self._too_large(line) from None
-            if "end of data" not in str(error):  # the next block may close the quote
-                problem = (
-                    'a quote (") does not enclose a whole cell. Remove it, or double it and quote the cell.'
-                )
-                raise self._error(line, problem) from None
+    def _read_irregular(self, data: bytes, line: int, columns: list[str], *, last: bool) -> _Part:
+        content = text.decoded(self.name, data, first_line=line)
+        reader = RowReader(self.name, self.layout, content, line=line, last=last)
+        rows = list(islice(reader, _CELLS_AT_ONCE // len(self.columns)))
         positions = {column: self.columns.index(column) for column in columns}
-        cells = {column: [row[at] or None for row in rows] for column, at in positions.items()}
+        cells = {column: [row[at] or None for _, row in rows] for column, at in positions.items()}
         frame = pl.DataFrame(cells, schema=dict.fromkeys(columns, pl.String))
-        return _Part(frame, np.array(lines, np.int64), line, len(content[:end].encode()))
-
-    def _fitted(self, cells: list[str], line: int, least: int) -> list[str]:
-        width = len(self.columns)
-        if max(map(len, cells)) > MAX_CELL_CHARS:
-            raise self._too_large(line)
-        if len(cells) < least or span(cells) > width:
-            raise self._error(
-                line,
-                f"the row has {len(cells)} cell{'s' * (len(cells) > 1)}, and the header has {width}. "
-                "Give it one cell for each column, and quote any cell that holds the separator.",
-            )
-        return cells + [""] * (width - len(cells))
-
-    def _too_large(self, line: int) -> InputError:
-        return self._error(
-            line, f'a cell is over {MAX_CELL_CHARS:,} characters. Shorten it, or close its quote (").'
-        )
-
-    def _error(self, line: int, problem: str) -> InputError:
-        return InputError(f"{self.name}, row {line}: {problem}")
+        lines = np.array([number for number, _ in rows], np.int64)
+        return _Part(frame, lines, reader.line, len(content[: reader.chars_read].encode()))
 
     def write_to(self, stream: IO[bytes], batches: Iterable[pl.DataFrame]) -> None:
         """Write the batches in this table's dialect, under its own spelling of their headers."""
@@ -186,8 +147,10 @@ class DelimitedTable(Table):
 
     def _write_rows(self, stream: IO[bytes], batch: pl.DataFrame) -> None:
         dialect = self._dialect
-        write = partial(
-            pl.DataFrame([self._writable(column) for column in batch]).write_csv,
+        # Through memory, so that a full disk is Python's own error, and Polars never goes around gzip.
+        buffer = io.BytesIO()
+        pl.DataFrame([self._writable(column) for column in batch]).write_csv(
+            buffer,
             include_header=False,
             separator=dialect.separator,
             line_terminator=dialect.line_end,
@@ -196,9 +159,6 @@ class DelimitedTable(Table):
             float_scientific=False,
             decimal_comma=dialect.decimal_comma,
         )
-        # Through memory, so that a full disk is Python's own error, and Polars never goes around gzip.
-        buffer = io.BytesIO()
-        write(buffer)
         if dialect.encoding.codec == "utf-8":
             stream.write(buffer.getbuffer())
         else:

@@ -60,8 +60,12 @@ def not_text(name: str) -> InputError:
     )
 
 
+def row_error(name: str, line: int, problem: str) -> InputError:
+    return InputError(f"{name}, row {line}: {problem}")
+
+
 def row_too_long(name: str, line: int) -> InputError:
-    return InputError(f"{name}, row {line}: the row is over {limits.MAX_ROW_BYTES // 10**6} MB. Shorten it.")
+    return row_error(name, line, f"the row is over {limits.MAX_ROW_BYTES // 10**6} MB. Shorten it.")
 
 
 def count_lines(data: bytes) -> int:
@@ -102,4 +106,4 @@ def decoded(name: str, data: bytes, *, first_line: int) -> str:
         return data.decode("utf-8")
     except UnicodeDecodeError as error:
         line = first_line + count_lines(data[: error.start])
-    raise InputError(f"{name}, row {line}: the text changes encoding here. Save the whole file as UTF-8.")
+    raise row_error(name, line, "the text changes encoding here. Save the whole file as UTF-8.")
