@@ -1,4 +1,4 @@
-"""Array types, and work on arrays in cache-sized blocks across threads."""
+"""Array types, and work on arrays in blocks across threads."""
 
 import os
 from collections.abc import Callable
@@ -14,7 +14,7 @@ Mask = NDArray[np.bool_]
 LatLon = tuple[Floats, Floats]
 
 THREADS = min(os.cpu_count() or 1, 8)
-BLOCK = 32_000
+BLOCK = 80_000
 
 
 def map_points(move: Callable[[Floats, Floats], LatLon], lat: Floats, lon: Floats) -> LatLon:
@@ -35,6 +35,8 @@ def map_points(move: Callable[[Floats, Floats], LatLon], lat: Floats, lon: Float
         if len(lat):
             fill(0)
     else:
+        # Once it has freed this much, glibc reuses the blocks' memory and stops faulting it in afresh.
+        np.empty(2**24, np.uint8)
         with ThreadPoolExecutor(THREADS) as pool:
             list(pool.map(fill, range(0, len(lat), BLOCK)))
     return new_lat, new_lon

@@ -3,10 +3,12 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import Any, Literal, Self
 
 from hawksbill.core import sphere, units
 from hawksbill.core.noise import distance_quantile
+from hawksbill.core.places import REACH
 from hawksbill.errors import InputError
 
 Per = Literal["place", "record"]
@@ -32,7 +34,7 @@ class Guarantee:
         if self.per not in ("place", "record"):
             raise InputError("--per must be place or record.")
         if not MIN_RADIUS_M <= self.radius_m <= MAX_RADIUS_M:
-            raise InputError("The radius must be from 1 m to 500 km. With --epsilon alone, it is 1/epsilon.")
+            raise InputError("The radius must be from 1 m to 500 km. With --epsilon, it is 1/epsilon.")
         if not 1 / MAX_SCALE_M <= self.epsilon_per_m <= 1 / MIN_SCALE_M:
             raise InputError(
                 "The radius divided by --level, which is 1/epsilon, must be from 0.1 m to 1,000 km."
@@ -55,14 +57,14 @@ class Guarantee:
             return cls(_canonical(1 / epsilon_per_m), _canonical(epsilon_per_m), per)
         if radius is None:
             raise InputError("Say how much to hide, for example with --radius 1km.")
-        if level is not None and not (isinstance(level, int | float) and 0 < level < math.inf):
+        if level is not None and not (isinstance(level, Real) and 0 < level < 1e300):
             raise InputError("--level must be a number above zero. Smaller is more private.")
         radius_m = units.metres(radius)
-        return cls(_canonical(radius_m), _canonical((level or 1) / radius_m), per)
+        return cls(_canonical(radius_m), _canonical(float(level or 1) / radius_m), per)
 
     @property
     def level(self) -> float:
-        return _canonical(self.epsilon_per_m * self.radius_m)
+        return float(f"{self.epsilon_per_m * self.radius_m:.7g}")  # the factors are rounded to nine figures
 
     @property
     def setting(self) -> str:
@@ -75,8 +77,8 @@ class Guarantee:
 
     @property
     def cell_diagonal_m(self) -> float:
-        """A bound on twice the way from a point to its cell's centre, beyond three sides from a pole."""
-        return 1.5 * self.cell_side_m
+        """A bound on twice the way from a point to its cell's centre, anywhere on the sphere."""
+        return 2 * REACH * self.cell_side_m
 
     @property
     def lattice_step_m(self) -> float:
@@ -84,9 +86,9 @@ class Guarantee:
 
     @property
     def slack(self) -> float:
-        """A bound on the total variation from ideal noise: finite randomness, floating point, the antipode."""
+        """Bounds the total variation from ideal noise: finite randomness, floating point, the antipode."""
         far = self.epsilon_per_m * math.pi * sphere.RADIUS_M - 1
-        return 1e-9 + 1e-7 / self.lattice_step_m + (1 + far) * math.exp(-far)
+        return 2e-9 + 2e-7 / self.lattice_step_m + (1 + far) * math.exp(-far)
 
     def loss_at(self, metres: float) -> float:
         """The most that a published point can shift the log-odds between two true points this far apart."""
@@ -99,7 +101,7 @@ class Guarantee:
     def displacement_bound_m(self, probability: float) -> float:
         """A distance from the truth that a published point is within, with at least this probability."""
         noise_m = distance_quantile(probability) / self.epsilon_per_m
-        return sphere.MAX_STRETCH * (noise_m + self.cell_diagonal_m / 2 + self.lattice_step_m * 0.75)
+        return sphere.MAX_STRETCH * (noise_m + self.cell_diagonal_m / 2 + self.lattice_step_m)
 
     @cached_property
     def uncertainty_m(self) -> int:

@@ -19,7 +19,7 @@ class Key:
     secret: bytes = field(repr=False)
 
     def __post_init__(self) -> None:
-        if len(self.secret) != KEY_BYTES:
+        if not isinstance(self.secret, bytes) or len(self.secret) != KEY_BYTES:
             raise InputError(f"A key is {KEY_BYTES} random bytes.")
 
     @classmethod
@@ -39,7 +39,9 @@ class Key:
         """AES-256 of each row of an (n, 2) array of little-endian words."""
         encryptor = Cipher(algorithms.AES(self.secret), modes.ECB()).encryptor()
         plain = np.ascontiguousarray(blocks, "<u8").reshape(-1).view(np.uint8)
-        return np.frombuffer(encryptor.update(plain.data), "<u8").reshape(-1, 2)
+        scrambled = np.empty(blocks.size + 2, "<u8")  # the library asks for a spare block
+        encryptor.update_into(plain.data, scrambled.view(np.uint8).data)
+        return scrambled[:-2].reshape(blocks.shape)
 
     def fractions(self) -> list[float]:
         """Four uniform numbers in [0, 1), for a subkey that is used for nothing else."""

@@ -11,8 +11,8 @@ from hawksbill.core.sphere import METRES_PER_DEGREE
 class Lattice:
     """Points at most `step_m` apart on the ground, each a short decimal.
 
-    Every coordinate ends in an odd digit. So none is zero or -0.0, and no round number that someone
-    typed can be taken for a published point.
+    Every coordinate ends in an odd digit. So none is zero or -0.0, and no number with fewer decimals
+    can be taken for a published point.
     """
 
     def __init__(self, step_m: float) -> None:
@@ -22,9 +22,10 @@ class Lattice:
         self._step = step_degrees * self._per_degree  # 10 to 100 units of the last digit
 
     def snap(self, lat: Floats, lon: Floats) -> LatLon:
+        """The lattice point for each point, at most one step away."""
         lat = self._snap(lat, np.float64(self._step), 90)
-        narrowing = 1 - lat * lat * (1 / 8100)  # close to cos(lat), never below it, and exact on any machine
-        return lat, self._snap(lon, self._step / narrowing, 180)
+        # 1 - (lat / 90)² is close to cos(lat), never below it, and the same on any machine.
+        return lat, self._snap(lon, (8100 * self._step) / (8100 - lat * lat), 180)
 
     def holds(self, lat: Floats, lon: Floats) -> Mask:
         snapped_lat, snapped_lon = self.snap(lat, lon)
@@ -32,8 +33,13 @@ class Lattice:
         return same
 
     def _snap(self, degrees: Floats, step: Floats | np.float64, limit: int) -> Floats:
-        half = 2 * np.floor(step * 0.25 - 0.5) + 1  # the largest odd number within half a step
-        units = (2 * np.floor(degrees * (self._per_degree / 2) / half) + 1) * half
+        spacing = 4 * np.floor(step * 0.25 - 0.5) + 2  # twice an odd number, and at most a step
         edge = limit * self._per_degree - 1
-        snapped: Floats = units.clip(-edge, edge) / self._per_degree
-        return snapped
+        units: Floats = (degrees * self._per_degree).clip(-edge, edge)
+        units /= spacing
+        units = np.floor(units)
+        units += 0.5
+        units *= spacing
+        units = units.clip(-edge, edge)
+        units /= self._per_degree
+        return units

@@ -1,6 +1,8 @@
 """The ways to turn true points into published ones."""
 
+import math
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +23,14 @@ class Mechanism(ABC):
 
     def __call__(self, lat: Floats, lon: Floats) -> LatLon:
         return map_points(lambda lat, lon: self.lattice.snap(*self._draw(lat, lon)), lat, lon)
+
+    def point(self, lat: float, lon: float) -> tuple[float, float]:
+        """The same for one point. The same code runs on NumPy's scalars, which are quicker than arrays."""
+        if math.isnan(lat + lon):
+            return math.nan, math.nan
+        scalars: Any = np.float64(lat), np.float64(lon)
+        new_lat, new_lon = self.lattice.snap(*self._draw(*scalars))
+        return float(new_lat), float(new_lon)
 
     @abstractmethod
     def _draw(self, lat: Floats, lon: Floats) -> LatLon: ...
@@ -44,7 +54,7 @@ class PerRecord(Mechanism):
     """A fresh draw for each record, from AES in counter mode under a key that is then forgotten."""
 
     def _draw(self, lat: Floats, lon: Floats) -> LatLon:
-        counter = np.arange(2 * len(lat), dtype=np.uint64).reshape(-1, 2)
+        counter = np.arange(2 * lat.size, dtype=np.uint64).reshape(*lat.shape, 2)
         return displace(lat, lon, Key.generate().scramble(counter), self.guarantee.epsilon_per_m)
 
 

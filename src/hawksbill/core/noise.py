@@ -1,11 +1,13 @@
 """Planar Laplace noise from random bits."""
 
+import math
+
 import numpy as np
 
 from hawksbill.core.arrays import Floats, LatLon, Words
 from hawksbill.core.sphere import travel
 
-_LOW_21 = np.uint64(2**21 - 1)
+_21, _LOW_21 = np.uint64(21), np.uint64(2**21 - 1)
 
 
 def displace(lat: Floats, lon: Floats, bits: Words, epsilon_per_m: float) -> LatLon:
@@ -14,10 +16,14 @@ def displace(lat: Floats, lon: Floats, bits: Words, epsilon_per_m: float) -> Lat
     The bearing is uniform (42 bits). The distance is Gamma(2, 1/ε), as the sum of two exponentials
     (43 bits each): Lambert's W, the usual route, is inaccurate for short distances.
     """
-    first, second = bits[:, 0], bits[:, 1]
-    product = _uniform(first >> np.uint64(21), 43) * _uniform(second >> np.uint64(21), 43)
-    bearing = _uniform((first & _LOW_21) << np.uint64(21) | second & _LOW_21, 42) - 0.5
-    return travel(lat, lon, bearing, np.log(product) * (-1 / epsilon_per_m))
+    first, second = bits.T
+    length_m = _uniform(first >> _21, 43)
+    length_m *= _uniform(second >> _21, 43)
+    length_m = np.log(length_m)
+    length_m *= -1 / epsilon_per_m
+    bearing = _uniform((first & _LOW_21) << _21 | second & _LOW_21, 42)
+    bearing -= 0.5
+    return travel(lat, lon, bearing, length_m)
 
 
 def distance_quantile(probability: float) -> float:
@@ -25,10 +31,13 @@ def distance_quantile(probability: float) -> float:
     low, high = 0.0, 64.0
     for _ in range(60):
         middle = (low + high) / 2
-        low, high = (middle, high) if 1 - (1 + middle) * np.exp(-middle) < probability else (low, middle)
+        low, high = (middle, high) if 1 - (1 + middle) * math.exp(-middle) < probability else (low, middle)
     return high
 
 
 def _uniform(whole: Words, bits: int) -> Floats:
     """The midpoints of 2**bits equal steps, so never 0 or 1."""
-    return (whole.view(np.int64) + 0.5) * 2.0**-bits
+    fraction = whole.astype(np.int64).astype(np.float64)
+    fraction += 0.5
+    fraction *= 2.0**-bits
+    return fraction

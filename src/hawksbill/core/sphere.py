@@ -18,10 +18,17 @@ MEAN_RADIUS_M = 6_371_008.8
 
 METRES_PER_DEGREE = RADIUS_M * math.pi / 180
 
+_SMALL = 0.005
+"""Radians below which three terms of a series give tan and arctan to 2e-17."""
+
+_STEPS = 1024  # in a full turn: a table of the tangents of their half angles
+_HALF_TANGENTS = np.tan(np.roll(np.arange(-_STEPS // 2, _STEPS // 2), _STEPS // 2) * (math.pi / _STEPS))
+
 
 def wrap(lon: Floats) -> Floats:
     """Longitudes brought into [-180, 180]."""
-    return lon - 360 * np.rint(lon * (1 / 360))
+    wrapped: Floats = lon - 360 * np.rint(lon * (1 / 360))
+    return wrapped
 
 
 def distance_m(lat1: Floats, lon1: Floats, lat2: Floats, lon2: Floats) -> Floats:
@@ -34,21 +41,53 @@ def distance_m(lat1: Floats, lon1: Floats, lat2: Floats, lon2: Floats) -> Floats
 
 def travel(lat: Floats, lon: Floats, bearing_turns: Floats, length_m: Floats) -> LatLon:
     """Follow great circles. The bearing is a fraction of a full turn, clockwise from north."""
-    sin_lat, cos_lat = _sin_cos(lat * (math.pi / 360))
-    sin_arc, cos_arc = _sin_cos(length_m * (0.5 / RADIUS_M))
-    east, north = _sin_cos(bearing_turns * math.pi)
+    sin_lat, cos_lat = _sin_cos(lat * (1 / 360))
+    sin_arc, cos_arc = _sin_cos(length_m * (1 / (2 * math.pi * RADIUS_M)))
+    east, north = _sin_cos(bearing_turns)
     east *= sin_arc
     north *= sin_arc
-    outward = cos_arc * cos_lat - north * sin_lat
-    up = cos_arc * sin_lat + north * cos_lat
-    new_lat = np.arctan2(up, np.sqrt(outward * outward + east * east)) * (180 / math.pi)
-    return new_lat, wrap(lon + np.arctan2(east, outward) * (180 / math.pi))
+    # The end, as a unit vector in axes turned to the start's meridian.
+    outward = cos_arc * cos_lat
+    outward -= north * sin_lat
+    up = cos_arc * sin_lat
+    up += north * cos_lat
+    up /= 1 + np.sqrt(outward * outward + east * east)
+    new_lon = _arctan2(east, outward)
+    new_lon *= 180 / math.pi
+    new_lon += lon
+    return np.arctan(up) * (360 / math.pi), wrap(new_lon)
 
 
-def _sin_cos(half_radians: Floats) -> tuple[Floats, Floats]:
-    """Both from one tangent of the half angle, which halves the time."""
-    tangent = np.tan(half_radians)
+def _sin_cos(turns: Floats) -> tuple[Floats, Floats]:
+    """Both from the tangent of half the angle: a table's entry plus a small rest. NumPy's are far slower."""
+    rest = turns * _STEPS
+    step = np.rint(rest)
+    rest -= step
+    rest *= math.pi / _STEPS
+    rest = _series(rest, 1 / 3, 2 / 15)
+    tangent = _HALF_TANGENTS[step.astype(np.int64) & (_STEPS - 1)]
+    divisor = 1 - tangent * rest
+    tangent += rest
+    tangent /= divisor
     scale = 2 / (1 + tangent * tangent)
     tangent *= scale
     scale -= 1
     return tangent, scale
+
+
+def _arctan2(y: Floats, x: Floats) -> Floats:
+    radians = _series(y / np.maximum(x, 1e-30), -1 / 3, 1 / 5)
+    if np.count_nonzero(large := abs(y) >= _SMALL * x):
+        return np.arctan2(y, x, out=np.asarray(radians), where=large)
+    return radians
+
+
+def _series(x: Floats, third: float, fifth: float) -> Floats:
+    """x + third * x**3 + fifth * x**5"""
+    square = x * x
+    total = square * fifth
+    total += third
+    total *= square
+    total *= x
+    total += x
+    return total

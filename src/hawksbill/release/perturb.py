@@ -1,5 +1,6 @@
 """Protecting bare coordinates."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -7,9 +8,11 @@ from numpy.typing import ArrayLike
 
 from hawksbill.core.arrays import Floats
 from hawksbill.core.guarantee import Guarantee, Per
-from hawksbill.core.mechanisms import mechanism_for
+from hawksbill.core.mechanisms import PerPlace, PerRecord
 from hawksbill.errors import InputError
 from hawksbill.store.keys import KeyLike, resolve_key
+
+_per_place = lru_cache(maxsize=16)(PerPlace)  # for callers who loop over single points
 
 
 def perturb(
@@ -31,18 +34,19 @@ def perturb(
     lats, lons = _degrees(lat, "lat", 90), _degrees(lon, "lon", 180)
     if lats.shape != lons.shape:
         raise InputError(f"lat has the shape {lats.shape}, but lon has {lons.shape}.")
-    new_lat, new_lon = mechanism_for(guarantee, resolve_key(key))(lats.ravel(), lons.ravel())
+    mechanism = PerRecord(guarantee) if per == "record" else _per_place(guarantee, resolve_key(key))
     if lats.ndim == 0:
-        return float(new_lat[0]), float(new_lon[0])
+        return mechanism.point(float(lats), float(lons))
+    new_lat, new_lon = mechanism(lats.ravel(), lons.ravel())
     return new_lat.reshape(lats.shape), new_lon.reshape(lons.shape)
 
 
 def _degrees(values: ArrayLike, name: str, limit: int) -> Floats:
     try:
         if isinstance(values, np.ma.MaskedArray):
-            values = values.astype(np.float64).filled(np.nan)
+            values = np.ma.filled(values.astype(np.float64), np.nan)
         degrees = np.asarray(values, dtype=np.float64)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise InputError(f"{name} must hold numbers, in decimal degrees.") from None
     if max(np.fmax.reduce(degrees, None, initial=0), -np.fmin.reduce(degrees, None, initial=0)) > limit:
         index = np.argmax(np.abs(degrees) > limit)

@@ -45,7 +45,7 @@ def key(
     """Show the user's key (or the one in `file`), export it to `file`, import one, or replace it."""
     if action == "show":
         return KeyInfo(resolve_key(file).fingerprint, Path(file or _own_path()))
-    if action == "replace":
+    if action == "replace" and file is None:
         return _install(Key.generate(), force=force)
     if action not in ("export", "import") or file is None:
         raise InputError("The actions are show, replace, export FILE and import FILE.")
@@ -104,4 +104,6 @@ def _read(path: Path) -> Key:
         newer = False
     if newer:
         raise InputError(f"The key in {path} is from a later version of Hawksbill. Upgrade to use it.")
-    raise InputError(f"{path} is damaged, or is no key file. Restore your copy with `hawksbill key import`.")
+    raise InputError(
+        f"{path} is damaged, or is no key file. Restore your copy with `hawksbill key import FILE --force`."
+    )
