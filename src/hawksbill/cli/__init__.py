@@ -1,0 +1,66 @@
+"""The command line. Each command is a thin call of the public function of the same name."""
+
+import json
+import sys
+import traceback
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NoReturn
+
+import click
+
+from hawksbill import __version__
+from hawksbill.errors import HawksbillError
+
+# Each is a module here, with a `command`. They import nothing heavy until they run.
+COMMANDS = [
+    "protect",
+    "key",
+]
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except HawksbillError as error:
+            _fail(ctx, str(error), error.exit_code)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except OSError as error:
+            where = f" ({error.filename})" if isinstance(error.filename, str) else ""
+            _fail(ctx, f"{error.strerror or type(error).__name__}{where}. Nothing was written.", 2)
+        except Exception as error:
+            # Its message could quote a cell, so only its type and place are shown.
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            place = f"{Path(frame.filename).name}:{frame.lineno}"
+            _fail(ctx, f"Hawksbill has a fault ({type(error).__name__} at {place}). Nothing was written.", 2)
+
+
+def _fail(ctx: click.Context, message: str, code: int) -> NoReturn:
+    if ctx.meta.get("json"):
+        click.echo(json.dumps({"error": message}))
+    click.echo(f"Error: {message}", err=True)
+    ctx.exit(code)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, prog_name="hawksbill")
+def commands() -> None:
+    """Share sensitive locations safely, with a stated guarantee.
+
+    Start with: hawksbill protect nests.csv -o public.csv --radius 1km
+    """
+
+
+def main() -> None:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    commands(prog_name="hawksbill", windows_expand_args=False)

@@ -1,0 +1,86 @@
+"""The check of every kept cell. A header says what a column should hold, not what someone typed in it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from hawksbill.core.arrays import Floats, Mask
+from hawksbill.formats.cells import as_numbers, as_text
+from hawksbill.release import patterns
+from hawksbill.release.treatments import Content, Decision
+
+_LONGEST_LABEL_WORDS = 12
+_PROBE_ROWS = 1000
+
+
+class KnownPlaces:
+    """The place names that a table gives in columns which are not published."""
+
+    def __init__(self, values: pl.Series) -> None:
+        self._values = values
+
+    @cached_property
+    def _phrases(self) -> pl.Series:
+        names = self._values.str.extract_all(r"[^,;:()/|]+").explode().drop_nulls().unique()
+        # A name has a capital, or several words, or is in a script without either.
+        names = names.filter(names.str.contains(r"\p{Lu}\p{L}{3}|\p{L}{3} \p{L}{3}|\p{Lo}{2}"))
+        return patterns.as_phrase(names.filter(~patterns.is_plain(names))).unique()
+
+    def named_in(self, text: pl.Series) -> pl.Series:
+        return patterns.as_phrase(text).str.contains_any(pl.lit(self._phrases).implode())
+
+
+def unsafe_cells(
+    column: pl.Series, decision: Decision, places: KnownPlaces, truth: Sequence[Floats]
+) -> Mask | None:
+    """The cells to blank, if any. `truth` holds each row's true coordinates, in every form that it has."""
+    if column.dtype.is_temporal() or column.dtype == pl.Boolean or column.null_count() == len(column):
+        return None
+    if column.dtype.is_numeric():
+        unsafe = _restates(as_numbers(column).to_numpy(), truth)
+        return unsafe if unsafe.any() else None
+    text = as_text(column)
+    # Most columns repeat a few values, which are then checked once each.
+    values = text.unique() if text.head(_PROBE_ROWS).n_unique() < 0.9 * _PROBE_ROWS else text
+    unsafe = np.zeros(len(text), np.bool_)
+    odd = values.filter(~values.str.contains(patterns.ROUTINE)).unique()
+    if len(odd) and len(bad := odd.filter(_unsafe_text(odd, decision, places))):
+        unsafe |= text.is_in(bad.implode()).fill_null(False).to_numpy()
+    if _could_be_coordinates(as_numbers(values).to_numpy(), truth):
+        unsafe |= _restates(as_numbers(text).to_numpy(), truth)
+    return unsafe if unsafe.any() else None
+
+
+def _unsafe_text(text: pl.Series, decision: Decision, places: KnownPlaces) -> pl.Series:
+    unsafe = patterns.has_coordinates(text)
+    if decision.content == Content.ANYTHING:
+        return unsafe
+    unsafe |= patterns.has_link(text)
+    if decision.content == Content.TAXA:
+        unsafe |= places.named_in(text) & patterns.has_toponym(text)
+    if decision.content in (Content.NOTES, Content.LABELS):
+        unsafe |= patterns.has_place_name(text) | places.named_in(text)
+    if decision.content == Content.LABELS:
+        unsafe |= patterns.word_count(text) > _LONGEST_LABEL_WORDS
+    if decision.content == Content.FIGURES:
+        unsafe |= ~(patterns.is_plain(text) | text.str.strip_chars().is_in(list(decision.vetted)))
+    return unsafe
+
+
+def _could_be_coordinates(numbers: Floats, truth: Sequence[Floats]) -> bool:
+    sizes = np.abs(numbers)
+    projected = len(truth) > 2
+    return bool((sizes > np.floor(sizes)).any() or (projected and (sizes > 1e4).any()))
+
+
+def _restates(numbers: Floats, truth: Sequence[Floats]) -> Mask:
+    """Where a number is its row's coordinate, more closely than a measurement would be by chance."""
+    sizes, same = np.abs(numbers), np.zeros(len(numbers), np.bool_)
+    for axis in truth:
+        near = np.flatnonzero(np.abs(sizes - np.abs(axis)) < np.where(sizes > 1e4, 1, 1e-4))
+        size, true = sizes[near], np.abs(axis[near])
+        close = (np.abs(size - true) < 1e-5) | (size == true.round(4)) | (size > 1e4)
+        same[near] |= close & ((size != size.round(2)) | (size > 1e4))
+    return same

@@ -1,0 +1,103 @@
+"""Row order counts as a column: rows sorted by true latitude let an attacker smooth the noise away."""
+
+import io
+import math
+import tempfile
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+import numpy as np
+import polars as pl
+
+from hawksbill.core.arrays import Floats, Mask
+from hawksbill.formats.cells import as_text
+from hawksbill.formats.locate import TimeColumns
+from hawksbill.release.dependence import order_follows_position
+from hawksbill.release.pipeline import Batch
+
+_MOST_POINTS = 200_000
+_ENOUGH_MOVES = 1000
+_RARE_TIES = 0.05
+BUCKET_BYTES = 100_000_000
+_RANK = "\0rank"
+
+
+class OrderWatch:
+    """Whether the order of rows tells more about position than their published times do.
+
+    A track in time order tells nothing more. So only the rows where time fails to advance are tested:
+    those that start an individual, say, or every row where there is no time.
+    """
+
+    def __init__(self, time: TimeColumns | None) -> None:
+        self._time = time
+        self._starts = np.empty((2, 0))
+        self._found = False
+
+    def add(self, batch: Batch) -> None:
+        if self._found:
+            return
+        rows = _moves(batch.lat, batch.lon)
+        if len(rows) > _ENOUGH_MOVES and not order_follows_position(batch.lat[rows], batch.lon[rows]):
+            return
+        if self._time:
+            rows = rows[_not_advancing(self._time.read(batch.rows), rows)]
+        self._starts = np.hstack([self._starts, [batch.lat[rows], batch.lon[rows]]])
+        if self._starts.shape[1] > _MOST_POINTS:
+            self._found, self._starts = self.follows_position(), np.empty((2, 0))
+
+    def follows_position(self) -> bool:
+        return self._found or order_follows_position(*self._starts)
+
+
+def _moves(lat: Floats, lon: Floats) -> np.ndarray:
+    """The rows whose point differs from the one before."""
+    moved = ~np.isnan(lat)
+    moved[1:] &= (lat[1:] != lat[:-1]) | (lon[1:] != lon[:-1])
+    return np.flatnonzero(moved)
+
+
+def _not_advancing(times: pl.Series, rows: np.ndarray) -> Mask:
+    steps = times.to_physical().diff().cast(pl.Float64).to_numpy()
+    forwards = np.count_nonzero(steps > 0) >= np.count_nonzero(steps < 0)
+    steps = steps[rows] if forwards else -steps[rows]
+    advancing: Mask = steps >= 0 if np.count_nonzero(steps == 0) < _RARE_TIES * len(rows) else steps > 0
+    return ~advancing
+
+
+def shuffled(batches: Iterable[pl.DataFrame], *, rows: int) -> Iterator[pl.DataFrame]:
+    """Published rows in the order of a hash of what they say, which can tell nothing further.
+
+    A table too large for memory goes through buckets in a nameless temporary file.
+    """
+    ranked = (batch.with_columns(_rank(batch)) for batch in batches)
+    first = next(ranked)
+    count = math.ceil(rows * size_in_memory(first) / max(len(first), 1) / BUCKET_BYTES)
+    whole = chain([first], ranked)
+    for bucket in _buckets(whole, count) if count > 1 else [pl.concat(whole)]:
+        yield bucket.sort(_RANK).drop(_RANK)
+
+
+def size_in_memory(frame: pl.DataFrame) -> int:
+    return int(frame.estimated_size()) + 16 * frame.height * frame.width  # Polars leaves out string views
+
+
+def _rank(batch: pl.DataFrame) -> pl.Series:
+    texts = (as_text(column) if column.dtype.is_nested() else column for column in batch)
+    return pl.DataFrame(list(texts)).hash_rows().alias(_RANK)
+
+
+def _buckets(batches: Iterable[pl.DataFrame], count: int) -> Iterator[pl.DataFrame]:
+    spans: dict[int, list[tuple[int, int]]] = {}
+    with tempfile.TemporaryFile() as spill:
+        for batch in batches:
+            bucket = (batch[_RANK] // (2**64 // count + 1)).alias("\0bucket")
+            for (number,), part in batch.with_columns(bucket).group_by(bucket.name):
+                part.drop(bucket.name).write_ipc(packed := io.BytesIO())
+                spans.setdefault(number, []).append((spill.tell(), spill.write(packed.getbuffer())))
+        for number in sorted(spans):
+            parts = []
+            for start, size in spans[number]:
+                spill.seek(start)
+                parts.append(pl.read_ipc(spill.read(size)))
+            yield pl.concat(parts)

@@ -1,0 +1,64 @@
+"""What is remembered of a table's values, in flat memory, to decide each column's treatment."""
+
+import numpy as np
+import polars as pl
+
+from hawksbill.formats.cells import as_text, is_missing
+from hawksbill.release.pipeline import Batch
+
+SAMPLE_CELLS = 4000
+_MOST_NAMES = 20_000
+
+
+class ColumnSample:
+    """An even sample of one column's filled cells from the whole table, with their true points."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._random = np.random.default_rng(0)  # no secret: the same file must get the same plan
+        self._cells = pl.DataFrame()
+
+    def add(self, batch: Batch) -> None:
+        column = batch.rows[self._name]
+        filled = np.flatnonzero(column.is_not_null().to_numpy()) if column.has_nulls() else None
+        count = len(column) if filled is None else len(filled)
+        picks = self._random.choice(count, min(count, SAMPLE_CELLS), replace=False)
+        picks = picks if filled is None else filled[picks]
+        cells = pl.DataFrame(
+            {
+                "text": _detached(as_text(column.gather(picks))),
+                "lat": batch.lat[picks],
+                "lon": batch.lon[picks],
+                # As if every cell had drawn a uniform ticket, and these were the lowest.
+                "ticket": self._random.random(len(picks)) * (len(picks) / max(count, 1)),
+            }
+        )
+        self._cells = pl.concat([self._cells, cells]) if self._cells.width else cells
+        if len(self._cells) > 4 * SAMPLE_CELLS:
+            self._cells = self._cells.bottom_k(SAMPLE_CELLS, by="ticket")
+
+    def cells(self) -> pl.DataFrame:
+        """`text`, `lat` and `lon`, in random order, without missing values."""
+        cells = self._cells.sort("ticket").head(SAMPLE_CELLS)
+        return cells.filter(~is_missing(cells["text"])).with_columns(pl.col("text").str.strip_chars())
+
+
+class PlaceNames:
+    """The distinct values of the columns that name places, to look for in the columns that are kept."""
+
+    def __init__(self, columns: list[str]) -> None:
+        self._names = {column: pl.Series(dtype=pl.String) for column in columns}
+
+    def add(self, batch: Batch) -> None:
+        for column, seen in self._names.items():
+            if len(seen) < _MOST_NAMES:
+                found = as_text(batch.rows[column]).unique(maintain_order=True).head(_MOST_NAMES)
+                self._names[column] = pl.concat([seen, _detached(found)]).unique(maintain_order=True)
+
+    def values(self) -> pl.Series:
+        return pl.concat([pl.Series(dtype=pl.String), *self._names.values()]).drop_nulls()
+
+
+def _detached(text: pl.Series) -> pl.Series:
+    """A copy. A few cells taken from a batch would otherwise keep all of its text in memory."""
+    return text + ""

@@ -1,0 +1,114 @@
+"""What happens to a column, and the cases that its header or the user settles."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+
+from hawksbill.core.guarantee import Guarantee
+from hawksbill.errors import InputError
+from hawksbill.formats.headers import squashed
+from hawksbill.formats.locate import Position
+from hawksbill.release.names import Role, meaning_of
+
+LARGEST_RADIUS_WITH_STATE_M = 10_000
+
+
+class Treatment(StrEnum):
+    PROTECT = "protect"
+    KEEP = "keep"
+    PSEUDONYM = "pseudonym"
+    WITHHOLD = "withhold"
+    UPDATE = "update"  # the uncertainty, and Darwin Core's notes
+
+
+class Content(Enum):
+    """What a kept cell may hold. It never holds coordinates."""
+
+    ANYTHING = auto()  # the user asked for the column
+    NAMES = auto()  # of countries or licences: no link
+    TAXA = auto()  # nor a place that the table names, though "Rock Pigeon" is fine
+    NOTES = auto()  # nor anything like a place name
+    LABELS = auto()  # nor a sentence
+    FIGURES = auto()  # numbers, dates, plain words and vetted categories only
+
+
+@dataclass(frozen=True)
+class Decision:
+    treatment: Treatment
+    reason: str
+    content: Content = field(default=Content.FIGURES, repr=False)
+    vetted: frozenset[str] = field(default=frozenset(), repr=False)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The columns that the user named with --keep and --drop."""
+
+    keep: Sequence[str] = ()
+    drop: Sequence[str] = ()
+
+    def kept(self, columns: Sequence[str]) -> set[str]:
+        return {column for name in self.keep for column in _matching(name, columns)}
+
+    def dropped(self, columns: Sequence[str]) -> set[str]:
+        return {column for name in self.drop for column in _matching(name, columns)}
+
+    def check(self, columns: Sequence[str]) -> None:
+        """A misspelt --drop would publish the column, so every name must match."""
+        for option, names in (("--keep", self.keep), ("--drop", self.drop)):
+            for name in names:
+                if not _matching(name, columns):
+                    raise InputError(f"{option} {name!r} matches no column. --dry-run lists the columns.")
+        if both := self.kept(columns) & self.dropped(columns):
+            raise InputError(f"Column {min(both)!r} is named by both --keep and --drop.")
+
+
+def _matching(name: str, columns: Sequence[str]) -> list[str]:
+    if name in columns:
+        return [name]
+    return [column for column in columns if squashed(name) and squashed(column) == squashed(name)]
+
+
+def withhold(reason: str) -> Decision:
+    return Decision(Treatment.WITHHOLD, reason)
+
+
+_BY_ROLE = {
+    Role.COORDINATES: withhold("describes the true coordinates"),
+    Role.PLACE: withhold("can name the place"),
+    Role.TITLE: withhold("can name the place"),
+    Role.TERRAIN: withhold("terrain or surroundings can be matched to a map"),
+    Role.MOVEMENT: withhold("speed and heading can rebuild the track"),
+    Role.TEXT: withhold("free text can say where"),
+    Role.LINK: withhold("a link or file name can lead to the exact record"),
+    Role.CONTACT: withhold("can lead to the observer or the animal"),
+    Role.SITE: Decision(Treatment.PSEUDONYM, "identifies a site"),
+    Role.ID: Decision(Treatment.PSEUDONYM, "identifies a record, an individual or a person"),
+    Role.UNCERTAINTY: Decision(Treatment.UPDATE, "now includes the noise"),
+    Role.NOTE: Decision(Treatment.UPDATE, "now says what was done", Content.NOTES),
+}
+
+
+def by_header(
+    columns: Sequence[str], position: Position, choices: Choices, guarantee: Guarantee
+) -> dict[str, Decision]:
+    """The decisions that need no look at the values."""
+    kept, dropped = choices.kept(columns), choices.dropped(columns)
+    if clash := (kept | dropped) & set(position.columns) or kept & set(position.parts):
+        raise InputError(f"Column {min(clash)!r} holds the coordinates, so it cannot be kept or dropped.")
+    decided = {}
+    for column in columns:
+        role = meaning_of(column).role
+        if column in position.columns:
+            decided[column] = Decision(Treatment.PROTECT, "the coordinates")
+        elif column in position.parts:
+            decided[column] = _BY_ROLE[Role.COORDINATES]
+        elif column in dropped:
+            decided[column] = withhold("you dropped it")
+        elif column in kept and role not in (Role.UNCERTAINTY, Role.NOTE):
+            decided[column] = Decision(Treatment.KEEP, "you kept it", Content.ANYTHING)
+        elif role == Role.STATE and guarantee.radius_m > LARGEST_RADIUS_WITH_STATE_M:
+            decided[column] = withhold("a state can be smaller than this radius hides")
+        elif role in _BY_ROLE:
+            decided[column] = _BY_ROLE[role]
+    return decided

@@ -1,0 +1,135 @@
+"""Deciding a column's treatment from a sample of its values. What cannot be shown harmless is withheld."""
+
+import math
+
+import numpy as np
+import polars as pl
+
+from hawksbill.core.arrays import Floats
+from hawksbill.core.sphere import distance_m
+from hawksbill.formats.cells import as_numbers
+from hawksbill.release import dependence, patterns
+from hawksbill.release.guard import KnownPlaces
+from hawksbill.release.names import Meaning, Role
+from hawksbill.release.treatments import Content, Decision, Treatment, withhold
+
+_FEWEST_CELLS = 20  # below this, no test can show a column harmless
+_FEWEST_PER_CATEGORY = 3
+_MOST_CATEGORIES = 100
+_MOSTLY = 0.7
+
+_KNOWN = {
+    Role.TAXON: Decision(Treatment.KEEP, "taxon", Content.TAXA),
+    Role.TIME: Decision(Treatment.KEEP, "date or time"),
+    Role.MEASURE: Decision(Treatment.KEEP, "count or measurement"),
+    Role.LABEL: Decision(Treatment.KEEP, "describes the record", Content.LABELS),
+    Role.LICENCE: Decision(Treatment.KEEP, "licence", Content.NAMES),
+    Role.COUNTRY: Decision(Treatment.KEEP, "country", Content.NAMES),
+    Role.STATE: Decision(Treatment.KEEP, "state or province", Content.NAMES),
+}
+_SHOWN_HARMLESS = "its values do not predict the position"
+_PREDICTS = withhold("its values predict the position")
+_TOO_FEW = withhold("too few values to show that it is harmless")
+_TOO_UNIFORM = withhold("it barely varies, so it could describe the place")
+_FREE_TEXT = withhold("free text can say where")
+
+
+def by_values(meaning: Meaning, cells: pl.DataFrame, places: KnownPlaces, *, radius_m: float) -> Decision:
+    """`cells` holds `text`, `lat` and `lon`, in random order."""
+    text = cells["text"]
+    known = _KNOWN[meaning.role] if meaning.sure else None
+    if text.is_empty():
+        return known or Decision(Treatment.KEEP, "empty")
+    if _mostly(patterns.has_coordinates(text)):
+        return withhold("holds coordinates")
+    if _mostly(text.str.contains(patterns.DATE) | text.str.contains(patterns.CLOCK)):
+        return _KNOWN[Role.TIME]
+    located = cells.filter(pl.col("lat").is_not_nan())
+    if _mostly(text.str.contains(patterns.NUMBER)):
+        return _numbers(meaning, located, radius_m) or known or Decision(Treatment.KEEP, _SHOWN_HARMLESS)
+    if known is None:
+        if meaning.role in (Role.MEASURE, Role.TIME) and _mostly(patterns.is_plain(text)):
+            return _KNOWN[meaning.role]
+        return _categories(text, located, places)
+    if meaning.role == Role.LABEL and _mostly(patterns.word_count(text.unique()) > 8):
+        return _FREE_TEXT
+    return Decision(Treatment.KEEP, known.reason, Content.LABELS) if meaning.role == Role.MEASURE else known
+
+
+def _numbers(meaning: Meaning, cells: pl.DataFrame, radius_m: float) -> Decision | None:
+    """Why a column of numbers must go, if it must. The better known its header, the more it takes."""
+    cells = cells.with_columns(value=as_numbers(cells["text"])).filter(pl.col("value").is_finite())
+    values, lat, lon = (cells[name].to_numpy() for name in ("value", "lat", "lon"))
+    if _are_coordinates(cells["text"], values, lat, lon, sure=meaning.sure):
+        return withhold("holds coordinates")
+    if meaning.sure:
+        copied = meaning.role != Role.TIME and len(np.unique(values)) >= _FEWEST_CELLS
+        return _PREDICTS if copied and dependence.copy_strength(values, lat, lon) > 0.99 else None
+    likely = meaning.role in (Role.MEASURE, Role.TIME, Role.TAXON)
+    if len(values) and values.min() == values.max() and values[0] in (0, 1):
+        return None
+    if len(values) < _FEWEST_CELLS:
+        return None if likely else _TOO_FEW
+    strength = dependence.number_dependence(values, lat, lon)
+    if strength > _limit(len(values), likely=likely) or dependence.copy_strength(values, lat, lon) > 0.9:
+        return _PREDICTS
+    # Within one place, an elevation is a constant with some noise, which no test of dependence can see.
+    low, middle, high = np.quantile(values, [0.1, 0.5, 0.9])
+    one_place = np.quantile(distance_m(lat, lon, lat[:1], lon[:1]), 0.9) < 2 * radius_m
+    uniform = values.min() == values.max() or (one_place and high - low < 0.2 * abs(middle) and middle != 1)
+    return _TOO_UNIFORM if uniform and not likely else None
+
+
+def _are_coordinates(text: pl.Series, values: Floats, lat: Floats, lon: Floats, *, sure: bool) -> bool:
+    """Whether the numbers are each row's coordinate, or lie where the coordinates do, on any row."""
+    if not len(values):
+        return False
+    fine = _mostly(text.str.contains(patterns.FINE_DECIMALS))
+    for axis in (lat, lon):
+        if (values % 1).any() and np.mean(np.abs(np.abs(values) - np.abs(axis)) < 0.01) > _MOSTLY:
+            return True
+        theirs, ours = (
+            np.quantile(np.abs(values), [0.2, 0.5, 0.8]),
+            np.quantile(np.abs(axis), [0.2, 0.5, 0.8]),
+        )
+        if fine and np.abs(theirs - ours).max() < (0.05 if sure else 0.3 + 0.1 * (ours[2] - ours[0])):
+            return True
+    return False
+
+
+def _categories(text: pl.Series, cells: pl.DataFrame, places: KnownPlaces) -> Decision:
+    counts = text.value_counts(name="count")
+    values = counts["text"]
+    plain = patterns.is_plain(values)
+    if _mostly(patterns.has_link(text)):
+        return withhold("a link or file name can lead to the exact record")
+    named = (
+        patterns.has_toponym(values) | places.named_in(values) | values.str.contains(r"\p{Lu}\p{Ll}+ \p{Lu}")
+    )
+    if (named & ~plain).any():
+        return withhold("can name the place")
+    usable = plain | ((counts["count"] >= _FEWEST_PER_CATEGORY) & (patterns.word_count(values) <= 4))
+    if len(values) > _MOST_CATEGORIES or counts["count"].filter(~usable).sum() > 0.1 * len(text):
+        return _FREE_TEXT if len(text) >= _FEWEST_CELLS else _TOO_FEW
+    if len(values) == 1 or cells["text"].n_unique() == 1:
+        wordy = plain.all() and not values.str.contains("[0-9]").any()
+        return Decision(Treatment.KEEP, "the same plain word throughout") if wordy else _TOO_UNIFORM
+    if len(cells) < _FEWEST_CELLS:
+        return _TOO_FEW
+    if (counts["count"].filter(~plain) > 0.95 * len(text)).any():
+        return _TOO_UNIFORM
+    codes = cells["text"].rank("dense").to_numpy().astype(np.int64) - 1
+    strength = dependence.category_dependence(codes, cells["lat"].to_numpy(), cells["lon"].to_numpy())
+    if strength > _limit(len(cells), likely=False):
+        return _PREDICTS
+    return Decision(Treatment.KEEP, _SHOWN_HARMLESS, vetted=frozenset(values.filter(usable)))
+
+
+def _limit(count: int, *, likely: bool) -> float:
+    """The most dependence that passes: what chance gives in so many cells, within bounds."""
+    least, most = (0.5, 0.8) if likely else (0.08, 0.5)
+    return min(max(3.3 / math.sqrt(count), least), most)
+
+
+def _mostly(found: pl.Series) -> bool:
+    return bool(found.sum() > _MOSTLY * len(found))

@@ -1,0 +1,172 @@
+import numpy as np
+import polars as pl
+import pytest
+from helpers import KEY, scattered
+
+import hawksbill as hb
+
+
+def protect(frame, **options):
+    return hb.protect(frame, **{"radius": "1km", "key": KEY} | options)
+
+
+def treatment(frame, column, **options):
+    return protect(frame, **options).tables[0].columns[column].treatment
+
+
+def pick(*values):
+    return lambda frame, rng: rng.choice(values, len(frame))
+
+
+@pytest.mark.parametrize(
+    "header",
+    """verbatimLocality verbatimElevation footprintWKT dynamicProperties county municipality island waterBody
+    higherGeography level2Name habitat minimumElevationInMeters depth bathymetry shoredistance occurrenceRemarks
+    fieldNotes associatedMedia references private_place_guess place_town_name description tag_list url image_url
+    ATLAS_BLOCK IBA_CODE utm-easting argos:lat2 ground-speed heading height-above-ellipsoid tag-beacon-frequency
+    bar:barometric-pressure locationName placename exifData filePath Encounter.verbatimLocality""".split(),
+)
+def test_telling_headers_are_withheld_whatever_they_hold(header):
+    assert header not in protect(scattered(**{header: pick(1, 2, 3)})).data.columns
+
+
+@pytest.mark.parametrize(
+    "header",
+    """gbifID occurrenceID catalogNumber recordNumber id uuid user_login LOCALITY_ID SAMPLING_EVENT_IDENTIFIER
+    Encounter.locationID individual-local-identifier deploymentID recordedBy observer site Nest nest_no""".split(),
+)
+def test_ids_become_pseudonyms_that_keep_their_groups(header):
+    frame = scattered(**{header: pick("A17", "B22", "C31")})
+    published = protect(frame).data[header]
+    assert published.n_unique() == 3 == len(set(zip(frame[header], published, strict=True)))
+    assert not set(published) & set(frame[header])
+
+
+@pytest.mark.parametrize(
+    ("header", "values"),
+    {
+        "scientificName": ["Eretmochelys imbricata (Linnaeus, 1766)", "Aus bus L."],
+        "Common name": ["Rock Pigeon", "Island Fox", "Cape Parrot"],
+        "eventDate": ["2020-07-19T10:26:52.204512Z", "2020-07-19/2020-07-21", "5/23/2015", "19.07.2020"],
+        "Time": ["10:26:52.2045", "9:05 pm"],
+        "individualCount": ["03-14", "007", "1E5", "NA", "X", ">100", "ca. 20"],
+        "Depth to top eggs (cm)": ["34", "20.5"],
+        "body_mass_g": ["550.25", "12,5", " 1 "],
+        "sex": ["female", "Männchen"],
+        "country": ["Cape Verde", "Malaysia"],
+        "license": ["http://creativecommons.org/licenses/by/4.0/legalcode", "CC0_1_0"],
+    }.items(),
+)
+@pytest.mark.parametrize("count", [5, 300])
+def test_harmless_columns_are_unchanged(header, values, count):
+    frame = scattered(count, **{header: pick(*values)})
+    assert protect(frame).data[header].equals(frame[header])
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        lambda f, rng: rng.normal(80, 9, len(f)),
+        lambda f, rng: rng.integers(1, 6, len(f)),
+        pick("alpha", "beta", "gamma"),
+        pick(True, False),
+    ],
+)
+def test_unknown_columns_are_kept_when_shown_harmless(values):
+    frames = [scattered(seed=seed, q7=values) for seed in range(10)]
+    assert all(protect(frame).data["q7"].equals(frame["q7"]) for frame in frames)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        lambda f, rng: f["lat"],
+        lambda f, rng: f["lon"].shuffle(1),
+        lambda f, rng: (f["lat"] * 1e6).cast(pl.Int64),
+        lambda f, rng: (f["lat"] * 3600 % 60).round(1),
+        lambda f, rng: np.hypot(f["lat"] - 2.3, f["lon"] - 102.1).round(2),
+        lambda f, rng: np.sin(f["lat"] * 20) * np.cos(f["lon"] * 20) + rng.normal(0, 0.2, len(f)),
+        lambda f, rng: np.where(f["lon"] > 102, "alpha", "beta"),
+        lambda f, rng: np.where(f["lon"] > 102.52, "omega", rng.choice(list("abcdefgh"), len(f))),
+        lambda f, rng: [f"w{rng.integers(1 << 40):x}" for _ in range(len(f))],
+        pick("Heron Gully", "Egret Flat"),
+        pick("Padang Kemunting", "other"),
+        pick("https://example.org/1", "https://example.org/2"),
+        "Joule",
+        1321.5,
+    ],
+)
+def test_unknown_columns_that_could_tell_are_withheld(values):
+    assert treatment(scattered(x9=values), "x9") == "withhold"
+
+
+def test_a_few_rows_show_nothing_harmless():
+    assert treatment(scattered(8, q7=pick(3, 5, 8)), "q7") == "withhold"
+
+
+def test_a_noisy_elevation_within_one_place_is_withheld():
+    assert (
+        treatment(scattered(spread=0.001, q7=lambda f, rng: rng.normal(1321, 4, len(f))), "q7") == "withhold"
+    )
+
+
+def test_a_harmless_header_over_a_scaled_coordinate_is_not_believed():
+    assert treatment(scattered(weight=lambda f, rng: f["lat"] * 70 + 3), "weight") == "withhold"
+
+
+@pytest.mark.parametrize("column", ["species", "count", "eventDate", "sex", "q7", "notes"])
+@pytest.mark.parametrize(
+    "leak",
+    [
+        "at 2.31617, 102.07043",
+        "2°18'58\"N 102°04'13\"E",
+        "48N 174210 256340",
+        "2,31617",
+        "POINT (102.07 2.31)",
+    ],
+)
+def test_one_cell_with_coordinates_is_blanked_in_any_kept_column(column, leak):
+    usual = {"species": "Aus bus", "count": "3", "eventDate": "2020-01-02"}.get(column)
+    cells = [usual or ("male", "female", "unknown")[row % 3] for row in range(6000)]
+    cells[5555] = leak
+    frame = scattered(6000, **{column: cells})
+    frame[5555, "lat"] = 2.31617
+    release = protect(frame, keep=["notes"] * (column == "notes"))
+    assert release.data[column].to_list() == [None if cell == leak else cell for cell in cells]
+    assert release.tables[0].blanked_cells == {column: 1}
+
+
+@pytest.mark.parametrize("column", ["count", "behavior", "species", "x9"])
+def test_a_place_name_does_not_survive_in_another_column(column):
+    cells = ["2", "3", "4"] * 100
+    cells[7] = "Heron Gully"
+    release = protect(scattered(locality="Heron Gully", **{column: cells}))
+    assert "Heron" not in release.data.write_csv() + release.summary() + release.statement
+
+
+def test_a_header_that_names_the_place_is_not_published():
+    release = protect(
+        scattered(site="Kemunting", **{"Kemunting eggs": pick(1, 2), "Heron Gully": pick(1, 2)})
+    )
+    assert release.data.columns == ["lat", "lon", "site", "coordinateUncertaintyInMeters"]
+    assert "Kemunting" not in release.statement
+    assert "Heron" not in release.statement
+
+
+def test_a_title_that_mentions_the_species_does_not_blank_it():
+    frame = scattered(species="Aus bus", **{"study-name": "Tracks (Aus bus) in Assen"})
+    assert protect(frame).data["species"].equals(frame["species"])
+
+
+def test_the_state_is_kept_up_to_ten_kilometres():
+    frame = scattered(stateProvince="Melaka")
+    assert treatment(frame, "stateProvince", radius="10km") == "keep"
+    assert treatment(frame, "stateProvince", radius="11km") == "withhold"
+
+
+def test_keep_and_drop():
+    frame = scattered(habitat="dune", species="Aus bus")
+    assert protect(frame, keep="Habitat", drop=["species"]).data.columns[2:-1] == ["habitat"]
+    for options in ({"drop": "speceis"}, {"keep": "lat"}, {"keep": "species", "drop": "species"}):
+        with pytest.raises(hb.InputError):
+            protect(frame, **options)
