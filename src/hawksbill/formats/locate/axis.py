@@ -81,7 +81,7 @@ class Axis:
         return Reading(values, no_side)
 
     def _degrees(self, text: pl.Series) -> tuple[pl.Series, Mask]:
-        positive, negative = self.letters
+        positive, negative = self.letters[0], self.letters[1]
         letter, sign, size = pl.col("letter"), pl.col("sign"), pl.col("size")
         if self.letter_o:
             letter = letter.replace("O", self.letter_o)

@@ -17,9 +17,8 @@ class Crs:
 
     def __init__(self, name: str) -> None:
         import pyproj
-        from pyproj.network import set_network_enabled
 
-        set_network_enabled(False)
+        pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
         try:
             crs = pyproj.CRS.from_user_input(_with_code(name)).to_2d()
             self._transformer = pyproj.Transformer.from_crs(crs, 4326, always_xy=True)

@@ -39,6 +39,7 @@ def parse_moments(text: pl.Series, *, day_first: bool) -> pl.DataFrame:
             .str.strip_prefix("'")
             .str.to_lowercase()
             .str.replace_all(r"\s+", " ")
+            .str.replace(r"^([0-9]{4}):([0-9]{2}):", "${1}-${2}-")  # as cameras write dates
             .str.replace(r"^([0-9]{4}(?:-[^/]+)?)/(?:[0-9]{4}.*|[0-9:z-]+)$", "${1}")  # an interval's start
             .str.replace(r"^([0-9]{8})[t _]?([0-9]{2})([0-9]{2})([0-9]{2})", "${1} ${2}:${3}:${4}")
         )
@@ -78,7 +79,14 @@ def _day() -> pl.Expr:
     year = pl.when(year < 69).then(year + 2000).when(year < 100).then(year + 1900).otherwise(year)
     named = (month.str.head(n).replace_strict(_MONTHS, default=None) for n in (4, 3))
     iso = pl.concat_str(year, pl.coalesce(*named, month), pl.col("day").fill_null("1"), separator="-")
-    return iso.str.to_date("%Y-%m-%d", strict=False).cast(pl.Datetime("us"))
+    # A spreadsheet counts days, and 1970 starts on its day 25569.
+    serial = (
+        pl.col("date").str.extract("^([1-6][0-9]{4}(?: [0-9]+)?)$").str.replace(" ", ".").cast(pl.Float64)
+    )
+    serial_us = ((serial - 25569) * 86400).round().cast(pl.Int64) * 10**6
+    return pl.coalesce(
+        day.cast(pl.Datetime("us")) for day in (iso.str.to_date("%Y-%m-%d", strict=False), serial_us)
+    )
 
 
 def _time_of_day() -> pl.Expr:

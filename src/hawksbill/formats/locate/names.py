@@ -36,6 +36,9 @@ class Header(NamedTuple):
     column: str
     axis: str
     weak: bool
+    letter: bool
+    """Whether the axis is a mere X or Y."""
+
     rest: tuple[str, ...]
     """Its words but the axis."""
 
@@ -72,7 +75,8 @@ def read_header(column: str) -> Header | None:
     for axes in (_AXES, _WEAK_AXES):
         if named := {axes[word] for word in found if word in axes}:
             rest = tuple(word for word in found if word not in axes)
-            header = Header(column, named.pop(), axes is _WEAK_AXES, rest)
+            weak = axes is _WEAK_AXES
+            header = Header(column, named.pop(), weak, weak and not {"x", "y"}.isdisjoint(found), rest)
             known = all(word in _LISTS["qualifiers"] or word.isdigit() for word in header.subject)
             return header if not named and (known or not header.weak) else None
     return None
@@ -99,7 +103,10 @@ def lon_comes_first(column: str) -> bool | None:
 
 def _pairs(headers: list[Header]) -> Iterator[Candidate]:
     """Pair the headers that differ only in the axis, then in notation too, then a last two."""
-    keys: list[Callable[[Header], object]] = [lambda h: (h.weak, h.rest), lambda h: (h.weak, h.subject)]
+    keys: list[Callable[[Header], object]] = [
+        lambda h: (h.weak, h.letter, h.rest),
+        lambda h: (h.weak, h.letter, h.subject),
+    ]
     for key in keys:
         groups: dict[object, list[Header]] = {}
         for header in headers:

@@ -19,7 +19,7 @@ _NUMBER = r"[0-9]+(?:\.[0-9]+)?"
 _DEGREES = r"(?:°|degrees|deg|d)"
 _MINUTES = r"(?:'|min|m)"
 _ANGLE = (
-    rf"^(?P<before>[a-zü]+)?[ .:]*?(?P<sign>[-+])? *(?P<degrees>[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
+    rf"^(?:(?P<before>[a-zü]+)[ .:]*)?(?P<sign>[-+])? *(?P<degrees>[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
     rf"(?: *(?:{_DEGREES}|[o:_ -]|(?P<between>[nsew])) *(?P<minutes>{_NUMBER})"
     rf"""(?: *(?:{_MINUTES}|[:_ -]) *(?P<seconds>{_NUMBER}) *(?:"|''|'|sec)?| *{_MINUTES})?| *{_DEGREES})?"""
     r" *(?P<after>[a-zü]+)?\.?$"
@@ -65,7 +65,7 @@ def parse_angles(text: pl.Series) -> pl.DataFrame:
             pl.col("cell")
             .str.replace(r"(m *[0-9.,]+)s", '${1}"')  # in 4d5m6s, the s is not south
             .str.to_lowercase()
-            .str.replace_all(r"\b *[.,] *([0-9])|,([0-9])", ".${1}${2}")
+            .str.replace_all(r"([0-9]) *[.,] *([0-9])", "${1}.${2}")
             .str.extract_groups(_ANGLE)
         )
         .unnest("cell")

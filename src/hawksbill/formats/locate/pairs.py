@@ -45,6 +45,8 @@ class PairForm:
     def split(self, column: pl.Series) -> tuple[pl.Series, pl.Series]:
         """The latitude and longitude halves. Both are unreadable for a cell that is no pair."""
         text = tidy(as_text(column)).str.replace(_EMPTY, "")
+        if self.separator != ",":  # then 17,5 is one number
+            text = text.str.replace(r"^[-+]?[0-9]+,[0-9]+$", "alone")
         geometry = _cut(text, [_WKT, _GEOJSON])
         plain = _cut(text.str.replace_all(_LABELS, "").str.strip_chars(), _CUTS)
         cells = pl.DataFrame({"text": text, "x": geometry[0], "y": geometry[1], "a": plain[0], "b": plain[1]})

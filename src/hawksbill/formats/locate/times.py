@@ -100,7 +100,11 @@ def find_time(
         rows = sample.filter(~is_missing(as_text(sample[date[-1]])))
         found = _fitted(TimeColumns(date, _clock_columns(date, columns, rows)), rows, day_first)
         head = rows.head(_SAMPLE_ROWS)
-        if name is not None or found.read(head).count() * 2 > len(head):
+        maybe_counts = (
+            "date" not in words(date[0])
+            and found.text(head).str.contains(r"^\d{4,5}([.]\d+| \d+:.*)?$").all()
+        )
+        if name is not None or (found.read(head).count() * 2 > len(head) and not maybe_counts):
             return found
     return None
 

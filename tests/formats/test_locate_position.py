@@ -1,0 +1,400 @@
+import math
+import traceback
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hawksbill.errors import AmbiguousPosition, InputError, PositionNotFound
+from hawksbill.formats.locate import Layout, find_position, read_points
+from hawksbill.formats.source import Table
+
+
+class Sheet(Table):
+    name = "nests.csv"
+
+    def __init__(self, cells):
+        self.frame = pl.DataFrame(cells)
+        self.columns = self.frame.columns
+
+    def batches(self, columns=None):
+        yield self.frame.select([self.frame[name] for name in columns or self.columns])
+
+    def row_number(self, index):
+        return index + 2
+
+
+def find(cells, **said):
+    table = Sheet(cells)
+    return find_position(table, table.frame, Layout(**said))
+
+
+def read(cells, *, blank_bad=False, **said):
+    position = find(cells, **said)
+    return position.read(position.table.frame, 0, blank_bad=blank_bad)
+
+
+def point(cells, **said):
+    points = read({name: [cell] for name, cell in cells.items()}, **said)
+    return pytest.approx((points.lat[0], points.lon[0]), abs=1e-6)
+
+
+def headed(headers):
+    return {name: [f"{10 + i}.25", f"{11 + i}.75"] for i, name in enumerate(headers.split("|"))}
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        "decimalLatitude|decimalLongitude|verbatimLatitude|verbatimLongitude|lat|lon",
+        "latitude|longitude|private_latitude|private_longitude",
+        "LATITUDE|LONGITUDE|LOCALITY",
+        "location-lat|location-long|argos:lat1|argos:lon1|argos:lat2|argos:lon2|utm-northing|utm-easting",
+        "location.lat|location.long",
+        "argos:lat1|argos:lon1|argos:lat2|argos:lon2",
+        "deploy-on-latitude|deploy-on-longitude|deploy-off-latitude|deploy-off-longitude"
+        "|animal-birth-hatch-latitude|animal-birth-hatch-longitude",
+        "Latitude|Longitude|Lat. sol. 1|Long. 1|Lat. sol. 2|Long. 2",
+        "Encounter.decimalLatitude|Encounter.decimalLongitude",
+        "Lat|Long|X|Y",
+        "lat|lng|lat_error|lon_error",
+        "Latitude (WGS84)|Longitude (WGS84)",
+        "Latitude (ºN)|Longitude (ºE)",
+        "GPS_lat|GPS_long",
+        "GPS lat|Long",
+        "lat_dd|long_dd",
+        "DECLAT|DECLONG",
+        "gpslatitude|gpslongitude",
+        "lat_s|lon_s",
+        "Y|X",
+        "POINT_Y|POINT_X",
+        "ycoord|xcoord",
+        "Breitengrad|Längengrad|Breite|Länge",
+        "Geogr. Breite|Geogr. Länge",
+        "Latitud|Longitud|Longitud total",
+        "breedtegraad|lengtegraad",
+        "nest_lat|nest_lon|Lat name",
+        "lat|lon|lat_min|lon_min|lat_max|lon_max",
+    ],
+)
+def test_the_first_two_headers_are_the_position(headers):
+    points = read(cells := headed(headers))
+    assert find(cells).columns == tuple(headers.split("|")[:2])
+    assert (points.lat[0], points.lon[0]) == (10.25, 11.25)
+
+
+@pytest.mark.parametrize("headers", ["bboxX|bboxY", "acc_x|acc_y", "lat|depth", "late|along", "location|n"])
+def test_other_numbers_are_no_position(headers):
+    with pytest.raises(PositionNotFound, match="--lat and --lon"):
+        find(headed(headers))
+
+
+@pytest.mark.parametrize("cells", [["Heron Gully"], ["3, 4"], ["12,5"], ["12/14"], ["https://a.example/1.5"]])
+def test_a_location_column_need_not_be_a_position(cells):
+    with pytest.raises(PositionNotFound):
+        find({"location": cells})
+
+
+@pytest.mark.parametrize(("one", "other"), [("start", "end"), ("nest", "release")])
+def test_two_places_in_a_row_are_ambiguous_however_close(one, other):
+    cells = {f"{who}_{axis}": ["10.5"] for who in (one, other) for axis in ("lat", "lon")}
+    with pytest.raises(AmbiguousPosition, match=f'--lat "{other}_lat" --lon "{other}_lon"') as refusal:
+        find(cells)
+    assert refusal.value.candidates == ((f"{one}_lat", f"{one}_lon"), (f"{other}_lat", f"{other}_lon"))
+    assert find(cells, lat=f"{one} LAT", lon=f"{one}_lon").columns == (f"{one}_lat", f"{one}_lon")
+
+
+def test_of_two_notations_the_decimal_one_is_taken():
+    cells = {"lat_dms": ["10 30 0"], "lon_dms": ["20 15 0"], "lat_dd": ["-10.5"], "lon_dd": ["20.25"]}
+    assert find(cells).columns == ("lat_dd", "lon_dd")
+
+
+def test_an_empty_pair_loses_but_one_that_is_filled_further_down_does_not():
+    cells = headed("verbatimLatitude|verbatimLongitude")
+    empty = {"decimalLatitude": ["", "NA"], "decimalLongitude": [None, ""]}
+    assert find(cells | empty).columns[0] == "verbatimLatitude"
+    assert find(empty).columns[0] == "decimalLatitude"
+    table = Sheet(cells | {"decimalLatitude": ["", "1.5"], "decimalLongitude": ["", "2.5"]})
+    assert find_position(table, table.frame.head(1), Layout()).columns[0] == "decimalLatitude"
+
+
+def test_degrees_beat_a_projected_copy_unless_a_crs_is_given():
+    cells = {"northing": ["3535287"], "easting": ["681200"], "Y": ["31.9"], "X": ["-109.1"]}
+    assert find(cells).columns == ("Y", "X")
+    assert find(cells, crs="EPSG:32612").columns == ("northing", "easting")
+
+
+def test_metres_within_a_plot_are_not_taken_for_degrees():
+    cells = {"north": [3535287, 3535327], "east": [681200, 681230], "y": [1.5, 41.5], "x": [2.5, 32.5]}
+    with pytest.raises(InputError, match="--crs"):
+        find(cells)
+
+
+def test_a_format_may_declare_its_position():
+    table = Sheet({"b": [3535287.0], "a": [681200.0], "lat": [1.5], "lon": [2.5]})
+    table.declared_position, table.declared_crs = ("b", "a"), "EPSG:32612"
+    assert find_position(table, table.frame, Layout()).read(table.frame, 0).lat[0] == pytest.approx(
+        31.939, 1e-4
+    )
+    assert find_position(table, table.frame, Layout("lat", "lon")).read(table.frame, 0).lat[0] == 1.5
+
+
+@pytest.mark.parametrize(
+    ("said", "message"),
+    [
+        ({"lat": "lat"}, "both --lat and --lon"),
+        ({"lat": "lat", "lon": "nope"}, "no column 'nope'"),
+        ({"hemisphere": "NS"}, "--hemisphere takes"),
+        ({"crs": "EPSG:999999"}, "--crs"),
+        ({"crs": "EPSG:4978"}, "--crs"),
+        ({"crs": "EPSG:32612"}, "look like degrees"),
+    ],
+)
+def test_bad_options_are_refused(said, message):
+    with pytest.raises(InputError, match=message):
+        find(headed("lat|lon"), **said)
+
+
+TYPED = {
+    -0.5: ["0°30'S", "-0 30 0", "S0 30", "-0:30", "-.5", "0,5 s", "-5e-1"],
+    -17.420157: ["17° 25.2094 S", "S 17° 25,2094'", "17 25.2094 Sur", "S17:25.2094", "S.17.420157"],
+    -5.7312: [
+        "-5,7312",
+        "−5.7312",
+        "\u00a0-5.7312 ",
+        "'-5.7312",
+        "- 5.7312",
+        "5.7312°S",
+        '="-5.7312"',
+        "-5.7312°",
+    ],
+    49.590278: [
+        *("49°35'25\"N", "49º 35’ 25” N", "49° 35′ 25″ north", "N49 35 25", "49:35:25N", "49-35-25 N"),
+        *("49d35m25sN", "49°35'25''N", "49N35'25", "49 deg 35' 25.00\" N", "+49 35 25", "49o35'25\"N"),
+        *("N. 49°35´25´´", "49Â°35'25\"N", "'49 35 25 N", "49°35.416667'N"),
+    ],
+}
+
+
+@pytest.mark.parametrize(("lat", "typed"), [(lat, typed) for lat in TYPED for typed in TYPED[lat]])
+def test_typings(lat, typed):
+    assert point({"lat": typed, "lon": "130"}) == (lat, 130)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *(
+            "-57312",
+            "90.0001",
+            "inf",
+            "1e999",
+            "about 12",
+            "12 61 0 N",
+            "12 30 60 N",
+            "12.5 30 N",
+            "12 30.5 10 N",
+        ),
+        *("-12.5 N", "12.5 E", "N 12.5 S", "12.5 km", "1.234.567", "12.5'", "٣٤", "", "NA", "12 30 15"),
+    ],
+)
+def test_a_bad_cell_is_refused_without_its_value_or_blanked(typed):
+    cells = {"lat": ["-5,7312", "1.5", typed], "lon": ["33.25", "2.5", "77.125"]}
+    with pytest.raises(InputError, match=r"nests.csv, row 4, column 'lat'.*--blank-bad-rows") as refusal:
+        read(cells)
+    told = "".join(traceback.format_exception(refusal.value, limit=0))
+    assert "77.125" not in told
+    assert len(typed) < 3 or typed not in told
+    points = read(cells, blank_bad=True)
+    np.testing.assert_equal(tuple(points), ([-5.7312, 1.5, np.nan], [33.25, 2.5, np.nan], 1))
+
+
+def test_blank_in_both_stays_blank():
+    points = read({"lat": ["1.5", "", "NA", None, "NaN", " "], "lon": ["2.5", None, "n/a", "-", "nan", ""]})
+    assert np.isnan([points.lat[1:], points.lon[1:]]).all()
+    assert points.bad == 0
+
+
+def test_swapped_axes_are_refused_with_a_hint():
+    position = find({"lat": [120.5, 55.0], "lon": [14.2, 82.9]})
+    with pytest.raises(InputError, match=r"row 102, column 'lat'.*swapped"):
+        position.read(position.table.frame, 100)
+    assert position.read(position.table.frame[1:], 1).lat[0] == 55.0
+
+
+def test_whole_numbers_and_the_ends_of_the_ranges_are_points():
+    points = read({"lat": [-20, 90, -90, 0], "lon": [130, 180, -180, 0]})
+    np.testing.assert_equal(tuple(points), ([-20, 90, -90, 0], [130, 180, -180, 0], 0))
+
+
+def test_degrees_and_minutes_need_a_hemisphere():
+    cells = {"lat": "49 30 00", "lon": "124 15 00 "}
+    for unclear in (cells, cells | {"lat": "49 30 N"}):
+        with pytest.raises(InputError, match="--hemisphere"):
+            point(unclear)
+    assert point(cells, hemisphere="NW") == (49.5, -124.25)
+    assert point(cells | {"lon": "-124 15"}) == (49.5, -124.25)
+    assert point({"Lat (S)": "49 30", "Long (°W)": "124.25"}) == (-49.5, -124.25)
+
+
+def test_a_sign_or_letter_beats_the_option():
+    points = read({"lat": ["1.5", "-1.5", "1.5 N", "+1.5"], "lon": ["2", "-2", "2 W", "2"]}, hemisphere="se")
+    np.testing.assert_equal(tuple(points), ([-1.5, -1.5, 1.5, 1.5], [2, -2, -2, 2], 0))
+
+
+def test_the_letter_o_is_read_only_where_its_meaning_is_clear():
+    assert point({"Latitud": "4 N", "Longitud": "74 O"}) == (4, -74)
+    assert point({"Breitengrad": "50 N", "Längengrad": "7 O"}) == (50, 7)
+    assert read({"lat": ["48 N", "48 N"], "lon": ["3 O", "2 E"]}).lon[0] == -3
+    assert point({"lat": "48 N", "lon": "3 O"}, hemisphere="W") == (48, -3)
+    with pytest.raises(InputError, match="--hemisphere"):
+        point({"lat": "48 N", "lon": "3 O"})
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        "lat_deg|lat_min|lat_sec|lat_dir|lon_deg|lon_min|lon_sec|lon_dir",
+        "LatD|LatM|LatS|NS|LongD|LongM|LongS|EW",
+        "Latitude|min|sec|N/S|Longitude|min_2|sec_2|E/W",
+        "latdeg|latmin|latsec|lat N/S|londeg|lonmin|lonsec|lon E/W",
+    ],
+)
+def test_separate_columns(headers):
+    names = headers.split("|")
+    rows = [["0", "30", "36", "S", "124", "15,6", "", "W"], ["", "", "", "S", "", "", "", "W"]]
+    cells = dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
+    assert find(cells).columns == (names[0], names[4])
+    assert set(find(cells).parts) == set(names) - {names[0], names[4]}
+    np.testing.assert_allclose(read(cells)[:2], ([-0.51, np.nan], [-124.26, np.nan]))
+
+
+def test_a_column_of_letters_signs_decimal_degrees():
+    cells = {"GPSLatitude": [1.5] * 3, "GPSLatitudeRef": ["S", "N", None], "GPSLongitude": [2.5] * 3}
+    np.testing.assert_equal(read(cells, blank_bad=True).lat, [-1.5, 1.5, np.nan])
+
+
+@pytest.mark.parametrize(
+    ("header", "typed", "written"),
+    [
+        ("coordinates", "-17.5, 130.25", "-1.25, 0.00001"),
+        ("GPS", "-17.5,130.25", "-1.25,0.00001"),
+        ("lat/long", "-17.5 130.25", "-1.25 0.00001"),
+        ("Location", "(-17.5, 130.25)", "(-1.25, 0.00001)"),
+        ("lnglat", "[130.25,-17.5]", "[0.00001,-1.25]"),
+        ("Koordinaten", "-17,5; 130,25", "-1,25; 0,00001"),
+        ("coords", "-17,5 130,25", "-1,25 0,00001"),
+        ("coords", "-17,5, 130,25", "-1.25, 0.00001"),
+        ("position", "17°30'00\"S 130°15'00\"E", "-1.25 0.00001"),
+        ("position", "E130 15.0 S17 30.0", "-1.25 0.00001"),
+        ("position", "lon: 130.25, lat: -17.5", "-1.25, 0.00001"),
+        ("geometry", "POINT (130.25 -17.5)", "POINT (0.00001 -1.25)"),
+        ("WKT", "Point Z (130.25 -17.5 812)", "POINT (0.00001 -1.25)"),
+        ("geom", "SRID=4326;POINT(130.25 -17.5)", "SRID=4326;POINT(0.00001 -1.25)"),
+        (".geo", '{"coordinates": [130.25, -17.5]}', '{"type":"Point","coordinates":[0.00001,-1.25]}'),
+    ],
+)
+def test_both_in_one_cell(header, typed, written):
+    cells = {header: [typed, "", None]}
+    np.testing.assert_allclose(read(cells)[:2], ([-17.5, np.nan, np.nan], [130.25, np.nan, np.nan]))
+    (column,) = find(cells).write(np.array([-1.25, np.nan]), np.array([1e-5, np.nan]))
+    assert (column.name, column.to_list()) == (header, [written, None])
+    assert point({header: written}) == (-1.25, 1e-5)
+
+
+@pytest.mark.parametrize("typed", ["17.5", "17,5", "LINESTRING (1 2, 3 4)", "1.5, 2.5, 3.5", "1.5,"])
+def test_a_cell_that_is_no_pair_is_refused(typed):
+    with pytest.raises(InputError, match="row 4, column 'x9'"):
+        read({"x9": ["1.5, 2.5", "1.5, 2.5", typed]}, lat="x9", lon="x9")
+
+
+def test_plain_degrees_are_written_untouched_but_for_negative_zero():
+    lat, lon = find(headed("lat|lon")).write(np.array([-0.0, np.nan]), np.array([1 / 3, np.nan]))
+    assert (lat.name, lon.name, lon.to_list()) == ("lat", "lon", [1 / 3, None])
+    assert math.copysign(1, lat[0]) == 1
+
+
+@pytest.mark.parametrize(
+    ("north", "east"),
+    [
+        (3535287.25, 681200.0),
+        ("3,535,287.25", "681,200"),
+        ("3 535 287,25", "681200 mE"),
+        ("3.535.287,25", "681200"),
+    ],
+)
+@pytest.mark.parametrize("crs", ["EPSG:32612", "UTM 12N"])
+def test_projected_coordinates(north, east, crs):
+    cells = {"northing": [north, None], "easting": [east, None]}
+    with pytest.raises(InputError, match="--crs"):
+        find(cells)
+    lat, lon, _ = read(cells, crs=crs)
+    assert (lat[0], lon[0]) == pytest.approx((31.939, -109.083), abs=1e-3)
+    written = find(cells, crs=crs).write(lat + 1e-9, lon)
+    assert [column.to_list() for column in written] == [[3535287.25, None], [681200.0, None]]
+
+
+def test_swapped_projected_axes_and_mixed_zones_are_refused():
+    with pytest.raises(InputError, match=r"row 2.*swapped"):
+        read({"northing": [681200], "easting": [3535287]}, crs="32612")
+    with pytest.raises(InputError, match="several UTM zones"):
+        find({"northing": [3535287] * 2, "easting": [681200] * 2, "utm-zone": ["12N", "13N"]}, crs="32612")
+
+
+def test_another_datum_is_converted_both_ways():
+    cells = {"lat": ["50°30'N"], "lon": ["4°30'E"]}
+    lat, lon, _ = read(cells, crs="EPSG:4313")
+    assert 1e-4 < abs(lon[0] - 4.5) < 1e-2
+    assert [column[0] for column in find(cells, crs="EPSG:4313").write(lat, lon)] == pytest.approx(
+        [50.5, 4.5]
+    )
+
+
+ANGLES = st.tuples(st.booleans(), st.integers(0, 89), st.integers(0, 59), st.integers(0, 5999))
+
+
+@given(
+    st.lists(ANGLES, min_size=1, max_size=8),
+    st.sampled_from(["°'\"", "º’”", "°′″", "   ", ":: ", "dms"]),
+    st.sampled_from(["{letter}{}", "{letter} {}", "{}{letter}", "{}\u00a0{letter} ", "{sign}{}"]),
+    st.sampled_from(".,"),
+)
+def test_any_typing_of_an_angle_reads_back(angles, marks, shape, decimal_mark):
+    typed, expected = [], []
+    for south, degrees, minutes, hundredths in angles:
+        seconds = f"{hundredths / 100:.2f}".replace(".", decimal_mark)
+        body = f"{degrees}{marks[0]}{minutes:02}{marks[1]}{seconds}{marks[2]}"
+        typed.append(shape.format(body, letter="NS"[south], sign="+−"[south]))
+        expected.append((-1) ** south * (degrees + minutes / 60 + hundredths / 360_000))
+    assert read({"lat": typed, "lon": ["1.5"] * len(typed)}).lat == pytest.approx(expected, abs=1e-9)
+
+
+@given(st.lists(st.text("0123456789 .,-+°'\":;()NSEWOdm٣", max_size=12), min_size=1, max_size=30))
+def test_any_text_is_a_point_in_range_or_blank(cells):
+    batch = pl.DataFrame({"lat": cells, "lon": cells[::-1], "gps": cells})
+    for position in (find(headed("lat|lon")), find({"gps": ["1.5, 2.5"]})):
+        lat, lon, _ = position.read(batch, 0, blank_bad=True)
+        assert (np.isnan(lat) == np.isnan(lon)).all()
+        assert not ((np.abs(lat) > 90) | (np.abs(lon) > 180)).any()
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "near"),
+    [
+        ("tables/gbif-hawksbill.csv", {}, (-13, 136)),
+        ("tables/flanders-butterflies.txt", {}, (51, 4)),
+        ("tables/hatteras-turtle-nests.csv", {}, (35, -76)),
+        ("tables/portal-utm.csv", {"crs": "EPSG:32612"}, (32, -109)),
+        ("tables/janszen-plants.xlsx", {"hemisphere": "NW"}, (50, -124)),
+        ("movebank/O_ASSEN-gps-2018.csv.gz", {}, (53, 7)),
+        ("movebank/O_ASSEN-reference-data.csv", {}, (53, 7)),
+    ],
+)
+def test_real_files(real_data, name, said, near):
+    located = read_points(real_data / name, Layout(**said))
+    assert np.nanmedian([located.lat, located.lon], axis=1) == pytest.approx(near, abs=1)
+    for option in said:
+        with pytest.raises(InputError, match=f"--{option}"):
+            read_points(real_data / name)
