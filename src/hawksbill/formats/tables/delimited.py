@@ -18,7 +18,7 @@ from hawksbill.formats.tables.dialect import Layout, sniff
 from hawksbill.formats.tables.header import check_width, distinct_names
 from hawksbill.formats.tables.limits import MAX_ROW_BYTES
 from hawksbill.formats.tables.rows import RowReader
-from hawksbill.formats.tables.scan import Counts, regular_rows
+from hawksbill.formats.tables.scan import Counts, Rows, regular_rows
 from hawksbill.store.staging import Staging
 
 _CELLS_AT_ONCE = 500_000  # held as Python strings, in a block that is not regular
@@ -44,6 +44,7 @@ class DelimitedTable(Table):
         self._dialect = self.layout.dialect
         self.columns = distinct_names(self.layout.headers)
         self.decimal_comma = self._dialect.decimal_comma
+        self._plain_blocks: dict[tuple[int, int], tuple[int, int]] = {}
         self._numbered: tuple[int, Counts] = (0, np.empty(0, np.int64))  # the latest batch's start and lines
 
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
@@ -93,9 +94,18 @@ class DelimitedTable(Table):
                 block = block[start:]
             yield block
 
+    def _regular_rows(self, data: bytes, line: int) -> Rows | None:
+        """A plain block is checked on the first pass only."""
+        if known := self._plain_blocks.get((line, len(data))):
+            return Rows.plain(*known)
+        rows = regular_rows(data, self._dialect, width=len(self.columns))
+        if rows and rows.filled.all() and rows.lines_after[-1] == len(rows.filled):
+            self._plain_blocks[line, len(data)] = (rows.size_bytes, len(rows.filled))
+        return rows
+
     def _read_regular(self, data: bytes, line: int, columns: list[str]) -> _Part | None:
         dialect, width = self._dialect, len(self.columns)
-        rows = None if dialect.spaced_quotes else regular_rows(data, dialect, width=width)
+        rows = None if dialect.spaced_quotes else self._regular_rows(data, line)
         if rows is None:
             return None
         body = data[: rows.size_bytes]

@@ -19,6 +19,7 @@ from hawksbill.formats.tables.limits import MAX_CELL_CHARS, MAX_TITLE_ROWS
 
 _SEPARATORS = "\t;|,"  # where two fit equally, the first wins: commas are common inside cells
 _SAMPLE_BYTES = 1 << 18
+_CONTROLS = bytes([*range(9), *range(14, 32)])
 _HINT = re.compile(r'"?sep=([ -~\t])"?[,;\t]*\s*', re.IGNORECASE)
 _TAB_CELL = r'(?:"(?:[^"\t]|"")*"|[^"\t]*)'
 
@@ -98,7 +99,7 @@ def _first_lines(name: str, opener: Opener, encoding: text.Encoding) -> list[str
         data += block
         if len(data) > _SAMPLE_BYTES // 2:
             break
-    if b"\0" in data:
+    if b"\0" in data and len(data.translate(None, _CONTROLS)) < 0.95 * len(data):
         raise text.not_text(name)
     if not data.strip():
         raise InputError(f"{name} is empty.")
@@ -144,7 +145,7 @@ def _tabs_are_quoted(name: str, opener: Opener, encoding: text.Encoding, headers
     """Whether quotes enclose cells, or are plain characters, as in GBIF's and eBird's files.
 
     The evidence is the lines whose quotes do not simply enclose cells. Where a quoted cell holds a tab or a
-    line break, at least half of those have the wrong number of tabs. Stray quotes leave each line a whole row.
+    line break, at least half of those have the wrong number of tabs. Stray quotes leave rows whole.
     """
     any_quote, whole, broken = False, 0, 0
     for block in text.blocks(name, opener, encoding, size=1 << 22):

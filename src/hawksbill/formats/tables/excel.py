@@ -111,7 +111,7 @@ def _grid(name: str, reader: Any, index: int) -> pl.DataFrame | None:
 
 
 def _cells(text: pl.Series, number: pl.Series, flag: pl.Series, moment: pl.Series) -> pl.Series:
-    """Mixed cells, from what each reads as. Only numbers and booleans read as flags; numbers read as moments."""
+    """Mixed cells, from what each reads as. Only numbers and booleans can be read as flags."""
     is_flag = flag.is_not_null() & text.is_in(["true", "false"])
     is_number = flag.is_not_null() & ~is_flag
     is_moment = moment.is_not_null() & flag.is_null()
@@ -123,7 +123,7 @@ def _cells(text: pl.Series, number: pl.Series, flag: pl.Series, moment: pl.Serie
         "flag": pl.when(is_flag).then(flag),
         "moment": pl.when(is_moment).then(moment),
     }
-    return pl.select(**fields).to_struct()
+    return pl.select(cell.alias(name) for name, cell in fields.items()).to_struct()
 
 
 def _texts(grid: pl.DataFrame) -> pl.DataFrame:

@@ -26,7 +26,7 @@ class _Exact(float):
 
 
 def write_workbook(sheets: Iterable[tuple[Mapping[str, str], Iterable[pl.DataFrame]]]) -> bytes:
-    """Each sheet is the spelling of its headers, and its batches. It is built in memory, with no temporary file."""
+    """Each sheet is the spelling of its headers, and its batches. No temporary file is used."""
     import xlsxwriter
 
     buffer = io.BytesIO()

@@ -50,15 +50,15 @@ def _header_above_data(rows: dict[int, Row], usual: int) -> int | None:
     for index, row in rows.items():
         wide = 2 * _filled(row) > usual
         if not _is_data(row):
-            if wide or (names_axes(row) and not _is_prose(row)):
+            if wide or (_filled(row) > 1 and span(row) >= usual) or (names_axes(row) and not _is_prose(row)):
                 found.append(index)
         elif wide and not _is_comment(row):
             break
-    return max(
-        found,
-        key=lambda i: (not _is_prose(rows[i]), names_axes(rows[i]), min(span(rows[i]), usual)),
-        default=None,
-    )
+    return max(found, key=lambda index: _merit(rows[index], usual), default=None)
+
+
+def _merit(row: Row, usual: int) -> tuple[bool, bool, bool, int]:
+    return not _is_prose(row), names_axes(row), 2 * _filled(row) > usual, min(span(row), usual)
 
 
 def _filled(row: Row) -> int:

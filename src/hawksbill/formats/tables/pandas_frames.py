@@ -102,7 +102,7 @@ def _to_polars(column: Any) -> pl.Series:
         if not isinstance(categories.dtype, pl.Struct):
             return categories.gather(codes)
     elif _is_native(column):
-        return pl.from_pandas(column.rename(""))
+        return pl.Series(column.rename(""), nan_to_null=True)
     missing = column.isna().to_numpy()
     text = [None if gap else _as_text(cell) for cell, gap in zip(column, missing, strict=True)]
     cells = {TEXT: pl.Series(text, dtype=pl.String), _ROW: np.arange(len(column))}

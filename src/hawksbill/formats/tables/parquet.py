@@ -35,7 +35,7 @@ class ParquetTable(Table):
             self.has_unnamed_index = len(fields) < len(schema)
             self.columns = distinct_names(field.name for field in fields)
             self._fields = dict(zip(self.columns, fields, strict=True))
-            self._empty = self._to_polars(schema.empty_table(), self.columns)
+            self._empty = self._to_polars(pa.Table.from_batches([], schema), self.columns)
 
     @contextmanager
     def _open(self) -> Iterator[Any]:

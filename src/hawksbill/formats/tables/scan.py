@@ -1,6 +1,6 @@
 """Checking a block of delimited text without parsing it.
 
-Polars pads short rows, and stray quotes can make it merge rows. So it is only given blocks that are shown here
+Polars pads short rows, and stray quotes can make it merge rows. So it is only given blocks that are shown
 to be regular. Each kind of character becomes a mask with one bit for each byte, which makes the check cheap.
 """
 
@@ -27,13 +27,18 @@ class Rows:
     lines_after: Counts
     """How many lines have ended, by the end of each row."""
 
+    @classmethod
+    def plain(cls, size_bytes: int, count: int) -> "Rows":
+        """Rows of one line each, none of them empty."""
+        return cls(size_bytes, np.ones(count, np.bool_), np.arange(1, count + 1))
+
 
 def regular_rows(data: bytes, dialect: Dialect, *, width: int) -> Rows | None:
     """None, unless every quote encloses a cell and every row is empty or has `width` cells."""
     content, separators, feeds, returns, quotes = _masks(data, [dialect.separator, "\n", "\r", dialect.quote])
     content &= ~(separators | quotes)
     row_ends = feeds
-    if (returns & ~_before(feeds)).any():
+    if returns.any() and (returns & ~_before(feeds)).any():
         return None
     if quotes.any():
         inside = _between(quotes)

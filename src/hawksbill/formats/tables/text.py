@@ -10,6 +10,7 @@ from hawksbill.formats.tables.files import Opener, reading
 
 _MARKED = ["utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"]
 _SAMPLE_BYTES = 20_000
+_LEAST_CONFIDENCE = 0.025  # below this, chardet has seen no words: it takes degree signs for Thai
 
 
 @dataclass(frozen=True)
@@ -46,12 +47,13 @@ def detect_encoding(name: str, opener: Opener) -> Encoding:
 def _guess(name: str, sample: bytes) -> Encoding:
     import chardet
 
-    codec = chardet.detect(
-        sample[:_SAMPLE_BYTES], prefer_superset=True, encoding_era=chardet.EncodingEra.MODERN_WEB
-    )["encoding"]
-    if codec is None:
+    era = chardet.EncodingEra.MODERN_WEB
+    guess = chardet.detect(sample[:_SAMPLE_BYTES], prefer_superset=True, encoding_era=era)
+    if guess["encoding"] is None:
         raise not_text(name)
-    return Encoding(codecs.lookup(codec).name)
+    if guess["confidence"] < _LEAST_CONFIDENCE and "\ufffd" not in sample.decode("cp1252", "replace"):
+        return Encoding("cp1252")
+    return Encoding(codecs.lookup(guess["encoding"]).name)
 
 
 def not_text(name: str) -> InputError:
