@@ -3,11 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from hawksbill.store.staging import Staging
+
+
+class Join(NamedTuple):
+    """Each row belongs to the row of `parent` whose `parent_column` equals its `column`."""
+
+    column: str
+    parent: "Table"
+    parent_column: str
 
 
 class Table(ABC):
@@ -29,6 +37,18 @@ class Table(ABC):
     """The (latitude, longitude) or (northing, easting) columns, where the format itself names them."""
 
     declared_crs: str | None = None
+
+    joins: Sequence[Join] = ()
+    """Both ends of a join are ids. A table with one is published even if it has no coordinates."""
+
+    declared_ids: Sequence[str] = ()
+    """Further columns that the format says are ids, whatever their headers."""
+
+    needs_position: bool = True
+    """Whether to leave the table out if it has neither coordinates nor a join."""
+
+    handle: str | None = None
+    """A column that is the adapter's own way to recognise a row. It comes back untouched, and is never written."""
 
     @abstractmethod
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:

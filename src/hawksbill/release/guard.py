@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from hawksbill.core.arrays import Floats, Mask
+from hawksbill.formats import notation
 from hawksbill.formats.cells import as_numbers, as_text
 from hawksbill.release import patterns
 from hawksbill.release.treatments import Content, Decision
@@ -54,7 +55,7 @@ def unsafe_cells(
 
 
 def _unsafe_text(text: pl.Series, decision: Decision, places: KnownPlaces) -> pl.Series:
-    unsafe = patterns.has_coordinates(text)
+    unsafe = notation.has_coordinates(text)
     if decision.content == Content.ANYTHING:
         return unsafe
     unsafe |= patterns.has_link(text)

@@ -1,4 +1,4 @@
-"""What coordinates, links, place names and dates look like inside a cell."""
+"""What links, place names and harmless words look like inside a cell."""
 
 import re
 
@@ -6,18 +6,6 @@ import polars as pl
 
 from hawksbill.release.names import PLAIN_WORDS, TOPONYMS, VOCABULARY_HOSTS
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_CLOCK = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?"
-_ZONE = r"(?: ?[ap]m)?(?: ?(?:z|utc|gmt))?(?: ?[-+][0-9]{2}:?(?:[0-9]{2})?)?"
-_DAY = (
-    r"(?:[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.](?:[0-9]{2}|[0-9]{4})"
-    rf"|[0-9]{{1,2}}[- ]?{_MONTH}(?:[-, ]*[0-9]{{2,4}})?|{_MONTH} [0-9]{{1,2}}(?:,? [0-9]{{4}})?)"
-)
-_MOMENT = rf"{_DAY}(?:[t ]+{_CLOCK}{_ZONE})?"
-DATE = rf"(?i)^\s*{_MOMENT}(?:/{_MOMENT})?\s*$"
-CLOCK = rf"(?i)^\s*{_CLOCK}{_ZONE}\s*$"
-
-NUMBER = r"^\s*[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]{1,3})?\s*$"
 FINE_DECIMALS = r"[.,][0-9]{3}"
 
 # The commonest harmless cells, in a form that is quick to match on every row.
@@ -26,31 +14,11 @@ ROUTINE = (
     r"|[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?:Z|[-+][0-9]{2}:[0-9]{2})?)?)?$"
 )
 
-_COORDINATES = "|".join(
-    [
-        r"(?:^|[^0-9:])[0-9]{1,3}[.,][0-9]{4}",  # one fine decimal, unless it is the seconds of a time
-        r"[0-9]\.[0-9]{2,}\s*°?\s*[NSns]?[^0-9:]{1,14}[0-9]{1,3}\.[0-9]{2}",  # a pair of decimals
-        r"[0-9],[0-9]{2,}\s*[NSns]?[\s;/]+-?[0-9]{1,3},[0-9]{2}",
-        r"(?i:\b(?:lat|lon|lng|long|latitude|longitude|utm|gps|point)\W{0,4}[0-9])",
-        r"[0-9]\s*(?:[°º˚]|deg|d)\s*[0-9]{1,2}(?:[.,][0-9]+)?\s*(?:['′’m]|[NSEW]\b)|[0-9]\s*[°º˚]\s*[0-9NSEW]",
-        r"[0-9][ :.,-][0-9]{1,3}(?:[.,][0-9]+)?['\x22′″’”]*\s?[NSEW]\b|\b[NSEW]\s?[0-9]{1,3}[ :.,][0-9]{2}",
-        r"(?:^|[^0-9])[0-9]{6}(?:[.,][0-9]+)?[^0-9]{1,6}[0-9]{6,7}(?:$|[^0-9])",  # UTM and national grids
-        r"(?:^|[^0-9])[0-9]{7}(?:[.,][0-9]+)?[^0-9]{1,6}[0-9]{6,7}(?:$|[^0-9])",
-        r"\b[0-9]{4,6}[NS]\W{0,2}[0-9]{5,7}[EW]\b",
-        r"\b[0-9]{1,2}[C-X] ?[A-Z]{2} ?[0-9]{2,5} ?[0-9]{2,5}\b|\b[HNOST][A-Z] ?[0-9]{3,5} ?[0-9]{3,5}\b",
-        r"\b[2-9CFGHJMPQRVWX]{4,8}\+[2-9CFGHJMPQRVWX]{2,3}\b|///\w+\.\w+\.\w+",  # plus codes, three words
-    ]
-)
 _LINK = r"(?i)://|\bwww\.|\b(?:geo|doi|mailto):|\w@\w+\.\w|\w\.(?:com|org|net|gov|edu|gl|ly|io)\b|\.jpe?g\b"
 _VOCABULARY_LINK = (
     rf"(?i)(?:https?://|urn:lsid:)?(?:www\.)?(?:{'|'.join(map(re.escape, VOCABULARY_HOSTS))})[/:]"
 )
 _TOPONYM = "|".join(TOPONYMS)
-
-
-def has_coordinates(text: pl.Series) -> pl.Series:
-    """Coordinates in any notation, among other text. A lone number is judged by its value instead."""
-    return text.str.contains(_COORDINATES) & ~text.str.contains(NUMBER) & ~text.str.contains(DATE)
 
 
 def has_link(text: pl.Series) -> pl.Series:

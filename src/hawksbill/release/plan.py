@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from hawksbill.core.guarantee import Guarantee
+from hawksbill.formats import notation
 from hawksbill.release import patterns
 from hawksbill.release.guard import KnownPlaces
 from hawksbill.release.names import meaning_of
@@ -29,7 +30,7 @@ def make_plan(survey: Survey, guarantee: Guarantee) -> Plan:
     for name, sample in survey.samples.items():
         columns[name] = by_values(meaning_of(name), sample.cells(), places, radius_m=guarantee.radius_m)
     unknown = pl.Series([name for name in survey.samples if not meaning_of(name).sure], dtype=pl.String)
-    telling = patterns.has_coordinates(unknown) | patterns.has_place_name(unknown) | places.named_in(unknown)
+    telling = notation.has_coordinates(unknown) | patterns.has_place_name(unknown) | places.named_in(unknown)
     columns |= dict.fromkeys(unknown.filter(telling), withhold("its header can name the place"))
     # Rows in time order are only harmless while that time is published.
     hidden_time = survey.time and any(

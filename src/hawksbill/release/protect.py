@@ -19,12 +19,12 @@ from hawksbill.release.pipeline import Progress
 from hawksbill.release.plan import make_plan
 from hawksbill.release.pseudonyms import Pseudonyms
 from hawksbill.release.result import Release
-from hawksbill.release.statement import statement_path, write_statement
+from hawksbill.release.statement import write_statement
 from hawksbill.release.survey import Survey
 from hawksbill.release.transform import Transform
 from hawksbill.release.treatments import Choices
 from hawksbill.store.keys import KeyLike, key_paths, resolve_key
-from hawksbill.store.staging import Staging
+from hawksbill.store.staging import Staging, statement_path
 
 PathLike = str | os.PathLike[str]
 

@@ -10,8 +10,8 @@ import numpy as np
 from hawksbill.core.arrays import Floats
 from hawksbill.core.guarantee import Guarantee
 from hawksbill.core.units import spoken
-from hawksbill.release.statement import statement_path
 from hawksbill.release.treatments import Decision, Treatment
+from hawksbill.store.staging import statement_path
 
 
 @dataclass(frozen=True)

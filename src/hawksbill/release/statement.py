@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 
 from hawksbill import __version__
 from hawksbill.core.guarantee import COVERAGE, Guarantee
@@ -13,10 +12,6 @@ from hawksbill.release.plan import Plan
 from hawksbill.release.treatments import Decision, Treatment
 
 _SOURCE = "Andrés et al. 2013"
-
-
-def statement_path(output: Path) -> Path:
-    return output.with_name(f"{output.name}.statement.md")
 
 
 def row_note(guarantee: Guarantee) -> str:

@@ -7,6 +7,7 @@ import polars as pl
 
 from hawksbill.core.arrays import Floats
 from hawksbill.core.sphere import distance_m
+from hawksbill.formats import notation
 from hawksbill.formats.cells import as_numbers
 from hawksbill.release import dependence, patterns
 from hawksbill.release.guard import KnownPlaces
@@ -40,12 +41,12 @@ def by_values(meaning: Meaning, cells: pl.DataFrame, places: KnownPlaces, *, rad
     known = _KNOWN[meaning.role] if meaning.sure else None
     if text.is_empty():
         return known or Decision(Treatment.KEEP, "empty")
-    if _mostly(patterns.has_coordinates(text)):
+    if _mostly(notation.has_coordinates(text)):
         return withhold("holds coordinates")
-    if _mostly(text.str.contains(patterns.DATE) | text.str.contains(patterns.CLOCK)):
+    if _mostly(text.str.contains(notation.DATE) | text.str.contains(notation.CLOCK)):
         return _KNOWN[Role.TIME]
     located = cells.filter(pl.col("lat").is_not_nan())
-    if _mostly(text.str.contains(patterns.NUMBER)):
+    if _mostly(text.str.contains(notation.NUMBER)):
         return _numbers(meaning, located, radius_m) or known or Decision(Treatment.KEEP, _SHOWN_HARMLESS)
     if known is None:
         if meaning.role in (Role.MEASURE, Role.TIME) and _mostly(patterns.is_plain(text)):
@@ -128,7 +129,7 @@ def _categories(text: pl.Series, cells: pl.DataFrame, places: KnownPlaces) -> De
 def _limit(count: int, *, likely: bool) -> float:
     """The most dependence that passes: what chance gives in so many cells, within bounds."""
     least, most = (0.5, 0.8) if likely else (0.08, 0.5)
-    return min(max(3.3 / math.sqrt(count), least), most)
+    return min(max(4 / math.sqrt(count), least), most)
 
 
 def _mostly(found: pl.Series) -> bool:

@@ -26,16 +26,18 @@ class Staging:
         self._force = force
         self._inputs = [path for path in inputs if path.exists()]
         self._files: dict[Path, tuple[BinaryIO, int]] = {}
+        self._folders: dict[Path, Path] = {}
         self._open = ExitStack()
 
     def check(self, path: Path) -> None:
         """Refuse a path that must not be written, before any work is spent on it."""
         for source in self._inputs:
-            if (path.exists() and path.samefile(source)) or source.resolve() in path.resolve().parents:
-                raise InputError(f"{path} is an input, which is never changed. Choose another output.")
+            within = source.resolve() in path.resolve().parents or path.resolve() in source.resolve().parents
+            if within or (path.exists() and path.samefile(source)):
+                raise InputError(f"{path} overlaps an input, which is never changed. Choose another output.")
         if any(path.resolve() == other.resolve() for other in self._files):
             raise InputError(f"{path} is named for two outputs.")
-        if path.exists() and not self._force:
+        if path.exists() and not self._force and not _is_empty_folder(path):
             raise InputError(f"{path} exists already. Add --force to replace it.")
 
     def create(self, path: Path, *, private: bool = False) -> BinaryIO:
@@ -47,6 +49,21 @@ class Staging:
         file = self._open.enter_context(tempfile.TemporaryFile(dir=folder))  # noqa: SIM115
         self._files[path] = (file, _PRIVATE if private else _PUBLIC)
         return file
+
+    def create_folder(self, path: Path) -> Path:
+        """A hidden folder that will become `path`. A kill can leave it, so put only what is safe in it."""
+        self.check(path)
+        if (
+            path.exists()
+            and not _is_empty_folder(path)
+            and not (path.is_dir() and statement_path(path).exists())
+        ):
+            raise InputError(f"{path} is not an earlier release, so it is not replaced. Name a new folder.")
+        path.resolve().parent.mkdir(parents=True, exist_ok=True)
+        self._folders[path] = draft = _hidden_beside(path)
+        draft.mkdir()
+        self._open.callback(shutil.rmtree, draft, ignore_errors=True)
+        return draft
 
     def __enter__(self) -> Self:
         return self
@@ -60,7 +77,7 @@ class Staging:
 
     def _place(self) -> None:
         """Copy every file beside its destination, and only then rename any: a full disk changes nothing."""
-        copies = {path: path.with_name(f".{secrets.token_hex(8)}.partial") for path in reversed(self._files)}
+        copies = {path: _hidden_beside(path) for path in reversed(self._files)}
         try:
             for path, copy in copies.items():
                 file, mode = self._files[path]
@@ -73,7 +90,24 @@ class Staging:
                         os.fsync(target.fileno())
             for path, copy in copies.items():
                 copy.replace(path)
+            for path, draft in self._folders.items():
+                if path.exists():
+                    self._open.callback(shutil.rmtree, path.resolve().rename(_hidden_beside(path)))
+                draft.rename(path.resolve())
         finally:
             for copy in copies.values():
                 with suppress(OSError):
                     copy.unlink()
+
+
+def statement_path(output: Path) -> Path:
+    """Where the statement of a release goes."""
+    return output.with_name(f"{output.name}.statement.md")
+
+
+def _hidden_beside(path: Path) -> Path:
+    return path.parent / f".{secrets.token_hex(8)}.partial"
+
+
+def _is_empty_folder(path: Path) -> bool:
+    return path.is_dir() and not any(path.iterdir())
