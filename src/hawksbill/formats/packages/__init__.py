@@ -1,0 +1,1 @@
+"""Packages: zips and folders that hold several tables, and metadata about them."""
