@@ -1,0 +1,107 @@
+"""Photos as a table with a row each, and their cleaned copies made from the published rows."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from hawksbill.formats.photos import tags
+from hawksbill.formats.photos.bare import bare
+from hawksbill.formats.photos.exiftool import ExifTool, Tags
+from hawksbill.formats.photos.parsing import Unfit
+from hawksbill.formats.source import Table
+
+FILE_ID = "photoID"
+_HANDLE = "\0photo"
+_SCHEMA = pl.Schema(
+    {_HANDLE: pl.Int64(), FILE_ID: pl.String()}
+    | dict.fromkeys([tags.LAT, tags.LON, tags.UNCERTAINTY], pl.Float64())
+    | dict.fromkeys([tags.TIME, tags.PLACE, *tags.TEXTS], pl.String())
+)
+
+
+class Photo(NamedTuple):
+    name: str
+    """Its path within the folder or package. The suffix must match the format."""
+    read: Callable[[], bytes]
+    path: Path | None = None
+    """Where it is an ordinary file."""
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.name).suffix.lower()
+
+
+class Cleaned(NamedTuple):
+    photo: Photo
+    file_id: str | None
+    """The published form of the photo's name: its pseudonym, unless the user kept or dropped it."""
+    data: bytes
+
+
+class PhotoTable(Table):
+    """Reads every photo at once. One that cannot be published gets no row, and is listed in `unfit`."""
+
+    declared_position = (tags.LAT, tags.LON)
+    declared_ids = (FILE_ID,)
+    needs_position = False
+    handle = _HANDLE
+
+    def __init__(self, name: str, photos: Iterable[Photo]) -> None:
+        self.name, self.columns = name, list(_SCHEMA)
+        self.unfit: dict[str, str] = {}
+        """Names, each with a phrase that says why. `cleaned` can add more."""
+        self.photos: list[Photo] = []
+        self._looks: list[Tags] = []
+        self._rows: list[dict[str, Any]] = []
+        self._exiftool = ExifTool()
+        for photo in photos:
+            try:
+                self._add(photo)
+            except Unfit as reason:
+                self.unfit[photo.name] = str(reason)
+
+    @property
+    def left_out(self) -> list[str]:
+        return [f"{name}, which {reason}" for name, reason in self.unfit.items()]
+
+    def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
+        yield pl.DataFrame(self._rows, _SCHEMA)[list(columns or self.columns)]
+
+    def expected_rows(self) -> int:
+        return len(self._rows)
+
+    def cleaned(self, published: Iterable[pl.DataFrame]) -> Iterator[Cleaned]:
+        """A verified copy for each published row. Without the coordinate columns, it gets no geotag."""
+        with tempfile.TemporaryDirectory() as folder:  # a kill can leave it, so it only ever has bare copies
+            for row in (row for batch in published for row in batch.iter_rows(named=True)):
+                photo = self.photos[row[_HANDLE]]
+                try:
+                    yield Cleaned(photo, row.get(FILE_ID), self._clean(photo, row, Path(folder)))
+                except Unfit as reason:
+                    self.unfit[photo.name] = str(reason)
+
+    def _add(self, photo: Photo) -> None:
+        data = photo.read()
+        bare(data, name=photo.name)
+        found = self._exiftool.read(data, tags.READ_OPTIONS, path=photo.path)
+        file_id = photo.name.encode("utf-8", "backslashreplace").decode()
+        self._rows.append({_HANDLE: len(self.photos), FILE_ID: file_id, **tags.row_of(found)})
+        self._looks.append(tags.looks_of(found))
+        self.photos.append(photo)
+
+    def _clean(self, photo: Photo, row: dict[str, Any], folder: Path) -> bytes:
+        own = self._rows[row[_HANDLE]]
+        row = row | {
+            name: None for name in tags.TEXTS if row.get(name) != own[name]
+        }  # no pseudonym as credit
+        wanted = self._looks[row[_HANDLE]] | tags.tags_of(row)
+        draft = folder / f"photo{photo.suffix}"
+        draft.write_bytes(bare(photo.read(), name=photo.name))
+        if wanted:
+            self._exiftool.write(draft, wanted)
+        data = draft.read_bytes()
+        tags.verify(self._exiftool.read(data, tags.CHECK_OPTIONS, path=draft), wanted)
+        return data
