@@ -1,0 +1,1 @@
+"""Attacks on a release, scored against the true locations."""
