@@ -1,5 +1,6 @@
 """Parquet, streamed in its own types."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,62 +23,75 @@ _UNNAMED_INDEX = re.compile(r"__index_level_\d+__")  # pandas saves it; it can c
 _CELLS_AT_ONCE = 4_000_000
 
 
+@contextmanager
+def open_parquet(path: Path) -> Iterator[Any]:
+    with files.reading(path.name), path.open("rb") as stream:
+        try:
+            yield pq.ParquetFile(stream, pre_buffer=False, buffer_size=1 << 20)
+        except (pa.ArrowException, OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            raise InputError(f"{path.name} cannot be read as Parquet. Export it again.") from None
+
+
+def geometry_types(file: Any) -> dict[str, dict[str, Any]]:
+    """The columns of Parquet's own geometry types, and what their types say."""
+    types = {column.path: column.logical_type.to_json() for column in file.schema}
+    return {name: json.loads(text) for name, text in types.items() if re.search("Geometry|Geography", text)}
+
+
+class ArrowColumns:
+    """Arrow columns to Polars, and back into the types that they had."""
+
+    def __init__(self, name: str, schema: Any) -> None:
+        check_width(name, len(schema))
+        if len(set(schema.names)) < len(schema):
+            raise InputError(f"{name} has two columns of the same name. Rename one.")
+        fields = [field for field in schema if not _UNNAMED_INDEX.fullmatch(field.name)]
+        self.left_out = ["the unnamed index"] * (len(fields) < len(schema))
+        self.fields = dict(zip(distinct_names(field.name for field in fields), fields, strict=True))
+        self.empty = self.to_polars(pa.Table.from_batches([], schema))
+
+    def to_polars(self, batch: Any, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        names = self.fields if columns is None else columns
+        return pl.DataFrame([_plain(pl.Series(n, batch.column(self.fields[n].name))) for n in names])
+
+    def to_arrow(self, batch: pl.DataFrame) -> Any:
+        """Arrays and names alone, so that no metadata is carried over."""
+        arrays = {}
+        for column in batch:
+            array, field = _plain(column).to_arrow(), self.fields.get(column.name)
+            if field is not None and column.dtype == self.empty[column.name].dtype:
+                array = _in_type(array, field.type)
+            arrays[column.name if field is None else field.name] = array
+        return pa.table(arrays)
+
+
 class ParquetTable(Table):
     def __init__(self, path: Path) -> None:
         self.name = path.name
         self._path = path
-        with self._open() as file:
-            schema, self._rows = file.schema_arrow, file.metadata.num_rows
-            check_width(self.name, len(schema))
-            if len(set(schema.names)) < len(schema):
-                raise InputError(f"{self.name} has two columns of the same name. Rename one.")
-            fields = [field for field in schema if not _UNNAMED_INDEX.fullmatch(field.name)]
-            self.has_unnamed_index = len(fields) < len(schema)
-            self.columns = distinct_names(field.name for field in fields)
-            self._fields = dict(zip(self.columns, fields, strict=True))
-            self._empty = self._to_polars(pa.Table.from_batches([], schema), self.columns)
-
-    @contextmanager
-    def _open(self) -> Iterator[Any]:
-        with files.reading(self.name), self._path.open("rb") as stream:
-            try:
-                yield pq.ParquetFile(stream, pre_buffer=False, buffer_size=1 << 20)
-            except (pa.ArrowException, OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
-                raise InputError(f"{self.name} cannot be read as Parquet. Export it again.") from None
-
-    def _to_polars(self, batch: Any, columns: Sequence[str]) -> pl.DataFrame:
-        arrays = (batch.column(self._fields[name].name) for name in columns)
-        return pl.DataFrame([_plain(pl.Series(n, a)) for n, a in zip(columns, arrays, strict=True)])
+        with open_parquet(path) as file:
+            self.arrow, self._rows = ArrowColumns(self.name, file.schema_arrow), file.metadata.num_rows
+        self.columns = list(self.arrow.fields)
 
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         wanted = list(self.columns if columns is None else columns)
         if not self._rows:
-            yield self._empty[wanted]
+            yield self.arrow.empty[wanted]
             return
         rows = min(BATCH_ROWS, _CELLS_AT_ONCE // len(self.columns))
-        with self._open() as file:
-            for batch in file.iter_batches(rows, columns=[self._fields[name].name for name in wanted]):
-                yield self._to_polars(batch, wanted)
+        with open_parquet(self._path) as file:
+            for batch in file.iter_batches(rows, columns=[self.arrow.fields[name].name for name in wanted]):
+                yield self.arrow.to_polars(batch, wanted)
 
     def expected_rows(self) -> int:
         return int(self._rows)
 
     def write_to(self, stream: IO[bytes], batches: Iterable[pl.DataFrame]) -> None:
-        tables = (self._to_arrow(batch) for batch in batches)
+        tables = (self.arrow.to_arrow(batch) for batch in batches)
         first = next(tables)
         with pq.ParquetWriter(stream, first.schema, compression="zstd") as writer:
             for table in chain([first], tables):
                 writer.write_table(table)
-
-    def _to_arrow(self, batch: pl.DataFrame) -> Any:
-        """Arrays and names alone, so that no metadata is carried over."""
-        arrays = {}
-        for column in batch:
-            array, field = _plain(column).to_arrow(), self._fields.get(column.name)
-            if field is not None and column.dtype == self._empty[column.name].dtype:
-                array = _in_type(array, field.type)
-            arrays[column.name if field is None else field.name] = array
-        return pa.table(arrays)
 
 
 def _in_type(array: Any, given: Any) -> Any:
@@ -111,8 +125,7 @@ class ParquetFile(Source):
     def __init__(self, path: Path) -> None:
         self._table = ParquetTable(path)
         self.tables = [self._table]
-        if self._table.has_unnamed_index:
-            self.left_out = ["the unnamed index"]
+        self.left_out = self._table.arrow.left_out
 
     def check_output(self, path: Path) -> None:
         files.check_suffix(path, files.PARQUET, kind="Parquet")

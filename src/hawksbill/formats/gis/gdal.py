@@ -1,0 +1,109 @@
+"""The formats that GDAL reads and writes.
+
+GDAL is given bytes and never a user's path, so it follows no /vsi prefix, `!` or sidecar. Each caller
+first checks its format's signature, which has a zero byte: the drivers that use the network look
+for text, and stop there.
+"""
+
+import io
+import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from hawksbill.errors import HawksbillError, require
+from hawksbill.formats.gis.layers import Layer, Points, damaged, from_wkb, to_wkb
+from hawksbill.formats.gis.systems import read_crs
+from hawksbill.formats.tables.header import distinct_names
+from hawksbill.formats.tables.parquet import ArrowColumns
+
+pyogrio = require("pyogrio", extra="gis")
+
+FIXED_DATE = "2000-01-01"  # where a format wants one, so that the same input gives the same bytes
+_FAILURES = (RuntimeError, ValueError, OSError, pa.ArrowException)
+_TYPE_NOTES = (b"GDAL:OGR:type", b"GDAL:OGR:subtype")
+
+
+@contextmanager
+def _quietly(failure: HawksbillError) -> Iterator[None]:
+    """GDAL's warnings and errors quote values."""
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            yield
+        except HawksbillError:
+            raise
+        except _FAILURES:
+            raise failure from None
+
+
+def read_layer(name: str, data: bytes, *, kind: str, layer: str | None = None, **options: Any) -> Layer:
+    with _quietly(damaged(name, kind)):
+        meta, table = pyogrio.read_arrow(data, layer=layer, datetime_as_string=True, **options)
+        if meta["geometry_type"] is None:
+            wkb = pa.nulls(len(table))
+        else:
+            wkb, table = table.column(table.num_columns - 1), table.remove_column(table.num_columns - 1)
+        try:
+            shapes = from_wkb(name, wkb.to_numpy(zero_copy_only=False))
+        except NotImplementedError:  # curves, which this slower call turns into lines
+            shapes = from_wkb(name, pyogrio.raw.read(data, layer=layer, columns=[])[2])
+        table.validate(full=True)
+        columns = ArrowColumns(name, table.schema)
+        return Layer(name, shapes, read_crs(name, meta["crs"]), columns.to_polars(table), columns)
+
+
+def count_features(name: str, data: bytes, *, kind: str) -> int:
+    """As the header gives it, or -1."""
+    with _quietly(damaged(name, kind)):
+        return int(pyogrio.read_info(data)["features"])
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A folder for GDAL to write published points in."""
+    with tempfile.TemporaryDirectory(prefix="hawksbill-") as folder:
+        yield Path(folder)
+
+
+def arrow_table(points: Points) -> Any:
+    """The attributes in the types that they came in, with no alias, comment or default value."""
+    table = points.form.to_arrow(points.attributes)
+    given = {field.name: field for field in points.form.fields.values()}
+    fields = []
+    for field, column in zip(table.schema, points.attributes, strict=True):
+        notes = (given[field.name].metadata or {}) if field.name in given else {}
+        notes = {key: notes[key] for key in _TYPE_NOTES if key in notes}
+        is_time = notes.get(_TYPE_NOTES[0]) == b"DateTime" and column.str.contains(r"^\d{4}-\d\d-\d\dT").all()
+        same = is_time if _TYPE_NOTES[0] in notes else notes and field.type == given[field.name].type
+        fields.append(field.with_metadata(notes) if same else field)
+    return pa.Table.from_arrays(table.columns, schema=pa.schema(fields))
+
+
+def unused_name(name: str, table: Any) -> str:
+    return distinct_names([*(column.lower() for column in table.column_names), name])[-1]
+
+
+def write_layer(
+    points: Points, table: Any, target: Path | io.BytesIO, *, driver: str, **options: str
+) -> None:
+    geometry = unused_name("geometry", table)
+    earlier = pyogrio.get_gdal_config_option("OGR_CURRENT_DATE")
+    pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": f"{FIXED_DATE}T00:00:00.000Z"})
+    try:
+        with _quietly(HawksbillError(f"The output could not be written as {driver}. Is the disk full?")):
+            pyogrio.write_arrow(
+                table.append_column(geometry, to_wkb(points)),
+                target,
+                layer=points.name,
+                driver=driver,
+                geometry_name=geometry,
+                geometry_type="Point",
+                crs=points.crs,
+                layer_options=options,
+            )
+    finally:
+        pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": earlier})

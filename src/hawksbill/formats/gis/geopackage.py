@@ -1,0 +1,65 @@
+"""GeoPackage. GDAL sees a copy in memory that has only plain tables, since a view is a program."""
+
+import shutil
+import sqlite3
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from hawksbill.formats.gis import gdal
+from hawksbill.formats.gis.layers import Contents, Points, counted, damaged
+from hawksbill.formats.tables.files import reading
+from hawksbill.store.staging import Staging
+
+KIND = "a GeoPackage"
+
+_APPLICATION_ID = 0x47504B47  # "GPKG", by which GDAL knows it without a file name
+_PLAIN = "type = 'table' AND rootpage > 0"
+
+
+def read(path: Path) -> Contents:
+    with reading(str(path)):
+        path.stat()
+    try:
+        data, names, others = _plain_copy(path)
+    except sqlite3.Error:
+        raise damaged(path.name, KIND) from None
+    layers = []
+    for number, name in enumerate(names, 1):
+        label = f"{path.name}, layer {number}" if len(names) > 1 else path.name
+        layers.append(gdal.read_layer(label, data, kind=KIND, layer=name))
+    return Contents(layers, counted(Counter({"layer of another kind (view, raster or plain table)": others})))
+
+
+def _plain_copy(path: Path) -> tuple[bytes, list[str], int]:
+    """The database, the names of its feature tables, and how many other layers it had."""
+    # A program that has the file open keeps its latest edits beside it. Otherwise nothing is put there.
+    in_use = path.with_name(f"{path.name}-wal").exists()
+    address = f"{path.resolve().as_uri()}?{'mode=ro' if in_use else 'immutable=1'}"
+    with closing(sqlite3.connect(address, uri=True)) as given:
+        data = bytearray(given.serialize())
+    data[18:20] = b"\1\1"  # no write-ahead log, which a database in memory cannot have
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+        copy.deserialize(data)
+        del data
+        copy.executescript(f"""
+            PRAGMA application_id = {_APPLICATION_ID};
+            PRAGMA writable_schema = ON;
+            DELETE FROM sqlite_master WHERE type != 'index' AND NOT ({_PLAIN});
+            PRAGMA writable_schema = RESET;""")
+        plain = {name.lower() for (name,) in copy.execute("SELECT name FROM sqlite_master")}
+        listed = copy.execute("SELECT table_name, data_type FROM gpkg_contents ORDER BY rowid").fetchall()
+        names = [name for name, kind in listed if kind == "features" and str(name).lower() in plain]
+        return copy.serialize(), names, len(listed) - len(names)
+
+
+def write(layers: Sequence[Points], path: Path, staging: Staging) -> None:
+    with gdal.scratch() as folder:
+        draft = folder / "draft.gpkg"
+        for points in layers:
+            table = gdal.arrow_table(points)
+            names = {"FID": gdal.unused_name("fid", table), "GEOMETRY_NAME": gdal.unused_name("geom", table)}
+            gdal.write_layer(points, table, draft, driver="GPKG", **names)
+        with draft.open("rb") as file:
+            shutil.copyfileobj(file, staging.create(path), 1 << 20)
