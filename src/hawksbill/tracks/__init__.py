@@ -1,0 +1,1 @@
+"""Traces of people and animals: the places that they give away, and what may be released live."""
