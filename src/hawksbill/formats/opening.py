@@ -1,11 +1,13 @@
-"""Choosing the adapter for a file or a frame."""
+"""Choosing the adapter for a file, a package or a frame."""
 
 import os
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from hawksbill.errors import InputError
+from hawksbill.formats import gis, packages, photos
 from hawksbill.formats.source import Source
 from hawksbill.formats.tables import files
 
@@ -15,29 +17,61 @@ _ADAPTERS = [
     (files.JSON_LINES, "tables.jsonlines", "JsonLinesFile"),
     (files.PARQUET, "tables.parquet", "ParquetFile"),
     (files.WORKBOOKS, "tables.excel", "Workbook"),
+    (gis.SUFFIXES, "gis.source", "GisFile"),
+    (photos.SUFFIXES, "photos.source", "Photos"),
 ]
 
 
 def open_source(data: str | os.PathLike[str] | Any) -> Source:
-    """Open a local file, by the suffix of its name, or a pandas, GeoPandas or Polars frame."""
-    if not isinstance(data, str | os.PathLike):
+    """Open a local file or folder, a list of them, or a pandas, GeoPandas or Polars frame."""
+    paths = input_paths(data)
+    if not paths:
         from hawksbill.formats.frames import open_frame
 
         return open_frame(data)
-    path = Path(data)
-    _check_readable(path)
+    for path in paths:
+        _check_readable(path)
+    if len(paths) == 1:
+        return _open_path(paths[0])
+    from hawksbill.formats.packages.finding import open_several
+
+    return open_several(paths, _open_path)
+
+
+def input_paths(data: Any) -> list[Path]:
+    """The paths that `data` names: none, for a frame."""
+    given = data if isinstance(data, list | tuple) else [data]
+    return [Path(each) for each in given] if all(isinstance(e, str | os.PathLike) for e in given) else []
+
+
+def _open_path(path: Path) -> Source:
+    described = path.name.lower() in (packages.META_XML, packages.DATAPACKAGE)
+    if described or path.is_dir() or files.has_suffix(path, packages.SUFFIXES):
+        from hawksbill.formats.packages.finding import open_described, open_package
+
+        return open_described(path) if described else open_package(path, _adapter_for)
+    if adapter := _adapter_for(path):
+        return adapter(path)
+    known = dict.fromkeys(
+        [*(suffix for suffixes, _, _ in _ADAPTERS for suffix in suffixes), *packages.SUFFIXES]
+    )
+    raise InputError(f"The format of {path} is not known. Its name must end in one of: {', '.join(known)}.")
+
+
+def _adapter_for(path: Path) -> Callable[[Path], Source] | None:
     for suffixes, module, name in _ADAPTERS:
         if files.has_suffix(path, suffixes):
-            source: Source = getattr(import_module(f"hawksbill.formats.{module}"), name)(path)
-            return source
-    known = ", ".join(suffix for suffixes, _, _ in _ADAPTERS for suffix in suffixes)
-    raise InputError(f"The format of {path} is not known. Its name must end in one of: {known}.")
+            adapter: Callable[[Path], Source] = getattr(import_module(f"hawksbill.formats.{module}"), name)
+            return adapter
+    return None
 
 
 def _check_readable(path: Path) -> None:
     with files.reading(str(path)):
         if not path.exists():
             raise InputError(f"{path} does not exist. Name a file on this computer.")
+        if path.is_dir():
+            return
         if not path.is_file():
             raise InputError(f"{path} is not an ordinary file.")
         with path.open("rb") as file:

@@ -10,12 +10,12 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO, cast
 
 from hawksbill.errors import InputError
-from hawksbill.formats.tables.files import reading
+from hawksbill.formats.tables.files import Opener, open_bytes, reading
 from hawksbill.store.staging import Staging
 
 MAX_MEMBERS = 1_000_000
@@ -51,6 +51,16 @@ class Members(ABC):
         if len(data) > max_bytes:
             raise InputError(f"{self.label(name)} is over {max_bytes // 10**6} MB, which is the limit.")
         return data
+
+    def opener(self, name: str) -> Opener:
+        """For reading a table. In a folder, it may be gzipped."""
+        return partial(self.open, name) if self.zipped else partial(open_bytes, self.local(name))
+
+    def verify(self, name: str) -> None:
+        """Refuse a damaged member."""
+        with reading(self.label(name)), self.open(name) as stream:
+            while stream.read(1 << 20):
+                pass
 
     def find(self, reference: str) -> str | None:
         """The member that a package's metadata means, in any case and with either slash."""
