@@ -40,9 +40,9 @@ def _quietly(failure: HawksbillError) -> Iterator[None]:
             raise failure from None
 
 
-def read_layer(name: str, data: bytes, *, kind: str, layer: str | None = None, **options: Any) -> Layer:
+def read_layer(name: str, data: bytes, *, kind: str, layer: str | None = None) -> Layer:
     with _quietly(damaged(name, kind)):
-        meta, table = pyogrio.read_arrow(data, layer=layer, datetime_as_string=True, **options)
+        meta, table = pyogrio.read_arrow(data, layer=layer, datetime_as_string=True)
         if meta["geometry_type"] is None:
             wkb = pa.nulls(len(table))
         else:

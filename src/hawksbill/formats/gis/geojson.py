@@ -56,7 +56,7 @@ def _parsed(path: Path) -> Any:
     data = read_bytes(path, text=True)
     encoding = text.detect_encoding(path.name, lambda: io.BytesIO(data))
     try:
-        return json.loads(data.decode(encoding).removeprefix("\ufeff"), parse_constant=lambda _: None)
+        return json.loads(data.decode(encoding.codec).removeprefix("\ufeff"), parse_constant=lambda _: None)
     except json.JSONDecodeError as error:
         problem = f"is not valid JSON at line {error.lineno}, or is cut short"
     except (ValueError, RecursionError):

@@ -14,7 +14,7 @@ from hawksbill.store.staging import Staging
 
 KIND = "a GeoPackage"
 
-_APPLICATION_ID = 0x47504B47  # "GPKG", by which GDAL knows it without a file name
+_APPLICATION_ID, _VERSION = 0x47504B47, 10400  # "GPKG" 1.4, by which GDAL knows it without a file name
 _PLAIN = "type = 'table' AND rootpage > 0"
 
 
@@ -45,6 +45,7 @@ def _plain_copy(path: Path) -> tuple[bytes, list[str], int]:
         del data
         copy.executescript(f"""
             PRAGMA application_id = {_APPLICATION_ID};
+            PRAGMA user_version = {_VERSION};
             PRAGMA writable_schema = ON;
             DELETE FROM sqlite_master WHERE type != 'index' AND NOT ({_PLAIN});
             PRAGMA writable_schema = RESET;""")

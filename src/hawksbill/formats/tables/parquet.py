@@ -122,6 +122,16 @@ def _plain_type(dtype: Any) -> Any:
 
 
 class ParquetFile(Source):
+    def __new__(cls, path: Path) -> Any:
+        """A file with a geometry is a map, whose suffix is the same."""
+        with open_parquet(path) as file:
+            is_map = b"geo" in (file.metadata.metadata or {}) or geometry_types(file)
+        if not is_map:
+            return super().__new__(cls)
+        from hawksbill.formats.gis.source import GisFile
+
+        return GisFile(path)
+
     def __init__(self, path: Path) -> None:
         self._table = ParquetTable(path)
         self.tables = [self._table]
