@@ -1,0 +1,92 @@
+"""From a table to what the conclusions need: its points, its individuals and its regions."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from hawksbill.core.arrays import Floats, Ints
+from hawksbill.errors import InputError
+from hawksbill.formats.cells import as_text, is_missing
+from hawksbill.formats.headers import squashed
+from hawksbill.formats.locate import LocatedTable, find_individual
+from hawksbill.formats.locate.layout import named_column
+from hawksbill.utility.conclusions import Study
+from hawksbill.utility.plane import Cloud
+
+Counter = Callable[[Cloud], Floats]
+
+
+def make_study(located: LocatedTable, *, regions: Any, individual: str | None, search_m: float) -> Study:
+    placed, columns, where = ~np.isnan(located.lat), located.table.columns, located.table.name
+    if not placed.any():
+        raise InputError(f"{where} has no row with a position: too few points for any conclusion.")
+    truth = Cloud(located.lat[placed], located.lon[placed])
+
+    def codes(name: str) -> Ints:
+        return _codes(located.frame[named_column(name, columns, where=where)].filter(placed))
+
+    individuals = codes(name) if (name := individual or find_individual(columns)) else None
+    if not individual and individuals is not None and individuals.max() < 0:
+        individuals = None  # exports carry columns that nobody filled
+    counter = None
+    if isinstance(regions, str) and squashed(regions) in map(squashed, columns):
+        counter = _by_nearest_record(truth, codes(regions))
+    elif isinstance(regions, str | os.PathLike) and not Path(regions).exists():
+        raise InputError(f"--regions {str(regions)!r} is neither a column of {where} nor a file.")
+    elif regions is not None:
+        counter = _by_polygon(regions)
+    return Study(truth, individuals, counter, search_m)
+
+
+def _codes(column: pl.Series) -> Ints:
+    """A number from zero for each distinct value, and -1 for a blank."""
+    text = as_text(column).str.strip_chars()
+    ranks = text.set(is_missing(text), None).rank("dense").cast(pl.Int64)
+    return (ranks - 1).fill_null(-1).to_numpy()
+
+
+def _by_nearest_record(truth: Cloud, codes: Ints) -> Counter:
+    """A column draws no borders, so a point counts for the region of the nearest true record that has one."""
+    named, regions = codes >= 0, int(codes.max()) + 1
+    if not regions:
+        return lambda _: np.zeros(1)
+    known = Cloud(truth.lat[named], truth.lon[named])
+    region_at = codes[named][known.distinct[0]]
+
+    def count(cloud: Cloud) -> Floats:
+        firsts, index = cloud.distinct
+        _, nearest = known.tree.query(cloud.vectors[:, firsts].T)
+        return np.bincount(region_at[nearest][index[named]], minlength=regions).astype(np.float64)
+
+    return count
+
+
+def _by_polygon(regions: Any) -> Counter:
+    from hawksbill.formats.gis.layers import shapely
+    from hawksbill.formats.gis.shapes import read_shapes
+    from hawksbill.formats.gis.systems import converter
+
+    geometries, crs, _ = read_shapes(regions)
+    polygons = shapely.make_valid(geometries[shapely.get_dimensions(geometries) == 2])
+    if not len(polygons):
+        raise InputError("--regions holds no polygons. Give a file of areas, or the name of a column.")
+    if crs:
+        polygons = shapely.transform(polygons, converter(crs, "EPSG:4326"), interleaved=False)
+    if not (abs(shapely.total_bounds(polygons)) <= [360, 90, 360, 90]).all():
+        raise InputError("--regions is not in degrees, and does not name its CRS. Save it with one.")
+    tree = shapely.STRtree(polygons)
+    shapely.prepare(polygons)
+
+    def count(cloud: Cloud) -> Floats:
+        firsts, index = cloud.distinct
+        lon, lat = cloud.lon[firsts], cloud.lat[firsts]
+        point, polygon = tree.query(shapely.points(lon, lat))
+        inside = shapely.intersects_xy(polygons[polygon], lon[point], lat[point])
+        records = np.bincount(index)[point[inside]]
+        return np.bincount(polygon[inside], records, minlength=len(polygons)).astype(np.float64)
+
+    return count

@@ -1,0 +1,153 @@
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+from helpers import KEY, run
+
+import hawksbill as hb
+from hawksbill.core.grid import cell_centres
+from hawksbill.core.guarantee import Guarantee
+from hawksbill.store.staging import statement_path
+from hawksbill.utility import unmixing
+from hawksbill.utility.channel import Channel, Window
+
+
+def colonies(rows, *, count=8, width_deg=0.008, span_deg=0.2, lat=2.3, lon=102.0, seed=0):
+    rng = np.random.default_rng(seed)
+    centres = rng.uniform(-span_deg, span_deg, (count, 2))
+    north, east = (centres[rng.integers(count, size=rows)] + rng.normal(0, width_deg, (rows, 2))).T
+    return lat + north, (lon + east / np.cos(np.radians(lat)) + 180) % 360 - 180
+
+
+def publish(lat, lon, **options):
+    return pl.DataFrame(dict(zip(("lat", "lon"), hb.perturb(lat, lon, key=KEY, **options), strict=True)))
+
+
+def histogram(lat, lon, side_deg):
+    cells = pl.DataFrame(dict(zip(("lat", "lon"), cell_centres(lat, lon, side_deg), strict=True)))
+    return cells.group_by("lat", "lon").agg(share=pl.len() / len(lat))
+
+
+def total_variation(first, second):
+    first, second = (each.with_columns(pl.col("lat", "lon").round(7)) for each in (first, second))
+    both = first.join(second, on=["lat", "lon"], how="full").fill_null(0)
+    return (both["share"] - both["share_right"]).abs().sum() / 2
+
+
+def errors(lat, lon, **options):
+    published = publish(lat, lon, **options)
+    estimate = hb.density(published, **options)
+    truth = histogram(lat, lon, estimate.cell_deg)
+    raw = histogram(*published.to_numpy().T, estimate.cell_deg)
+    return total_variation(truth, estimate.data), total_variation(truth, raw)
+
+
+@pytest.mark.parametrize("where", [{}, {"lat": -17, "lon": 180}, {"lat": 70}])
+def test_it_beats_the_raw_histogram_of_noise_per_record(where):
+    ours, raw = errors(*colonies(20_000, **where), radius="1km", per="record")
+    assert ours < 0.5 * raw
+
+
+@pytest.mark.parametrize("width_deg", [0.02, 0.06])
+def test_it_beats_the_raw_histogram_of_the_default_release(width_deg):
+    ours, raw = errors(*colonies(20_000, width_deg=width_deg, span_deg=0.4), radius="1km")
+    assert ours < 0.7 * raw
+
+
+def test_it_stops_before_it_overfits(monkeypatch):
+    points = colonies(2_000, width_deg=0.03)
+    stopped, _ = errors(*points, radius="1km", per="record")
+    monkeypatch.setattr(unmixing, "_best_rounds", lambda *_: 300)
+    assert stopped < 0.7 * errors(*points, radius="1km", per="record")[0]
+
+
+def test_repeats_of_a_place_are_no_more_evidence():
+    published = publish(*colonies(200, width_deg=0.03), radius="1km")
+    once, repeated = (hb.density(pl.concat([published] * copies), radius="1km") for copies in (1, 100))
+    assert (repeated.draws, repeated.rounds, repeated.rows) == (once.draws, once.rounds, 20_000)
+    assert total_variation(once.data, repeated.data) < 1e-4
+
+
+@pytest.mark.parametrize(("lat", "lon"), [(2.35, 102.05), (-66.65, 179.95), (89.75, 10.05)])
+@pytest.mark.parametrize("per", ["place", "record"])
+def test_the_channel_matches_the_real_mechanism(lat, lon, per):
+    rng = np.random.default_rng(1)
+    true_lat, true_lon = lat + rng.uniform(-0.05, 0.05, (2, 2_500)) + [[0], [lon - lat]]
+    points = zip(true_lat, true_lon, strict=True)
+    landed = np.array([hb.perturb(*point, radius="8km", per=per, key=rng.bytes(32)) for point in points])
+    window = Window(np.array([lat]), np.array([lon]), 0.1, Guarantee.parse(radius="8km", per=per))
+    channel = Channel(window)
+    start = np.zeros(np.prod(channel.shape))
+    start[channel.cells] = 1
+    expected = channel.spread(start)
+    for centres, values in zip(channel.centres(np.arange(len(start))), landed.T, strict=True):
+        gaps = [abs((each - values[0] + 180) % 360 - 180) for each in (centres, values)]
+        assert gaps[0] @ expected == pytest.approx(gaps[1].mean(), rel=0.08)
+    other = rng.random(len(start))
+    assert channel.gather(other) @ start == pytest.approx(other @ expected)
+
+
+def test_far_flung_colonies_keep_fine_cells_and_their_shares():
+    near, far = colonies(3_000, count=1, width_deg=0.001), colonies(1_000, count=1, lat=-40, lon=-70)
+    estimate = hb.density(publish(*np.hstack([near, far]), radius="100m"), radius="100m")
+    assert estimate.cell_deg <= 0.001
+    assert estimate.data.filter(pl.col("lat") < -30)["count"].sum() == pytest.approx(1_000, rel=0.01)
+
+
+@pytest.mark.parametrize("point", [(0.0, 0.0), (90.0, 0.0), (-90.0, 180.0)])
+def test_one_point_gives_the_spread_of_the_noise(point):
+    estimate = hb.density(pl.DataFrame({"lat": [point[0]], "lon": [point[1]]}), radius="20km")
+    assert estimate.data["share"].sum() == pytest.approx(1, abs=1e-4)
+    assert estimate.data["lat"].abs().max() < 90
+    assert "too few" in estimate.summary()
+
+
+@pytest.fixture
+def release(tmp_path):
+    lat, lon = colonies(500)
+    pl.DataFrame({"lat": lat, "lon": lon}).write_csv(tmp_path / "true.csv")
+    hb.protect(tmp_path / "true.csv", tmp_path / "public.csv", radius="1km", level=0.7, key=KEY)
+    return tmp_path / "public.csv"
+
+
+def test_the_command_reads_the_statement_and_needs_no_key(release, tmp_path):
+    result = run("density", release, "-o", tmp_path / "density.csv", "--cell", "0.02deg", "--json")
+    assert json.loads(result.stdout)["guarantee"]["level"] == 0.7
+    table = pl.read_csv(tmp_path / "density.csv")
+    assert table.columns == ["lat", "lon", "count", "share"]
+    assert table["count"].sum() == pytest.approx(500, rel=1e-4)
+    assert hb.density(release, radius="1000m", cell="0.02deg").data.equals(table)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ('"planar Laplace"', '"grid"', "cannot model"),
+        ('"per": "place"', '"per": "dataset"', "cannot model"),
+        ('"per"', '"within": "land", "per"', "'within'"),
+        ('"radius_m": 1000.0', '"radius_m": "x"', "lacks the numbers"),
+        ("```json", "", "JSON block"),
+    ],
+)
+def test_a_statement_that_cannot_be_modelled_is_refused(release, tmp_path, old, new, said):
+    statement = statement_path(release)
+    statement.write_text(statement.read_text("utf-8").replace(old, new), "utf-8")
+    result = run("density", release, "-o", tmp_path / "density.csv")
+    assert result.exit_code == 2
+    assert said in result.stderr
+    assert not (tmp_path / "density.csv").exists()
+
+
+def test_bad_options_are_refused(release, tmp_path):
+    for options, said in (
+        ({"radius": "2km"}, "disagree"),
+        ({"cell": "1m"}, "too fine"),
+        ({"cell": "3"}, "unit"),
+    ):
+        with pytest.raises(hb.InputError, match=said):
+            hb.density(release, **options)
+    with pytest.raises(hb.InputError, match="overlaps an input"):
+        hb.density(release, release, force=True)
+    with pytest.raises(hb.InputError, match="--statement"):
+        hb.density(tmp_path / "true.csv")
