@@ -15,7 +15,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from hawksbill.errors import HawksbillError, require
+from hawksbill.errors import HawksbillError, InputError, require
 from hawksbill.formats.gis.layers import Layer, Points, damaged, from_wkb, to_wkb
 from hawksbill.formats.gis.systems import read_crs
 from hawksbill.formats.tables.header import distinct_names
@@ -24,7 +24,7 @@ from hawksbill.formats.tables.parquet import ArrowColumns
 pyogrio = require("pyogrio", extra="gis")
 
 FIXED_DATE = "2000-01-01"  # where a format wants one, so that the same input gives the same bytes
-_FAILURES = (RuntimeError, ValueError, OSError, pa.ArrowException)
+_FAILURES = (RuntimeError, ValueError, LookupError, OSError, pa.ArrowException)
 _TYPE_NOTES = (b"GDAL:OGR:type", b"GDAL:OGR:subtype")
 
 
@@ -51,6 +51,7 @@ def read_layer(name: str, data: bytes, *, kind: str, layer: str | None = None) -
             shapes = from_wkb(name, wkb.to_numpy(zero_copy_only=False))
         except NotImplementedError:  # curves, which this slower call turns into lines
             shapes = from_wkb(name, pyogrio.raw.read(data, layer=layer, columns=[])[2])
+    with _quietly(InputError(f"{name} holds text that is not in its stated encoding. Export it as UTF-8.")):
         table.validate(full=True)
         columns = ArrowColumns(name, table.schema)
         return Layer(name, shapes, read_crs(name, meta["crs"]), columns.to_polars(table), columns)

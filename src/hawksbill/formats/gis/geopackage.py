@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+from hawksbill.errors import InputError
 from hawksbill.formats.gis import gdal
 from hawksbill.formats.gis.layers import Contents, Points, counted, damaged
 from hawksbill.formats.tables.files import reading
 from hawksbill.store.staging import Staging
 
 KIND = "a GeoPackage"
+MAX_BYTES = 2_000_000_000  # what SQLite can hold in memory
 
 _APPLICATION_ID, _VERSION = 0x47504B47, 10400  # "GPKG" 1.4, by which GDAL knows it without a file name
 _PLAIN = "type = 'table' AND rootpage > 0"
@@ -20,7 +22,10 @@ _PLAIN = "type = 'table' AND rootpage > 0"
 
 def read(path: Path) -> Contents:
     with reading(str(path)):
-        path.stat()
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(
+                f"{path.name} is over {MAX_BYTES // 10**9} GB. Export only the layers of points."
+            )
     try:
         data, names, others = _plain_copy(path)
     except sqlite3.Error:

@@ -58,8 +58,9 @@ def read(path: Path) -> Contents:
             raise damaged(name, KIND)
     unread.update(_UNREAD[element.tag] for element in root.iter() if element.tag in _UNREAD)
     types = {field.get("name", ""): field.get("type", "") for field in root.iter("SimpleField")}
-    marks = [mark for mark in root.iter("Placemark") if mark.find(".//Track") is None]
-    shapes = np.array([_shape(mark) for mark in marks], dtype=object)
+    shaped = ((mark, _shape(mark)) for mark in root.iter("Placemark"))
+    marks = {mark: shape for mark, shape in shaped if shape or mark.find(".//Track") is None}
+    shapes = np.array(list(marks.values()), dtype=object)
     layers = [
         Layer(path.name, shapes, WGS84, _typed(path.name, [_cells(mark) for mark in marks], types)),
         _tracks(f"{path.name}, tracks", root, types),

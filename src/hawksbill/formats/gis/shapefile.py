@@ -12,14 +12,16 @@ from hawksbill.formats.gis import gdal
 from hawksbill.formats.gis.layers import UNCERTAINTY, Contents, Layer, Points, counted, damaged, read_bytes
 from hawksbill.formats.packages.members import open_members, write_members
 from hawksbill.formats.tables.files import reading
+from hawksbill.formats.tables.text import detect_encoding
 from hawksbill.store.staging import Staging
 
 KIND = "a Shapefile"
 SHORT_UNCERTAINTY = "uncert_m"  # a name has at most 10 characters
 
 _PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
-_SIDECARS = (".prj", ".qix", ".sbn", ".sbx", ".qpj", ".qmd", ".shp.xml")
+_EXTRAS = (".qix", ".sbn", ".sbx", ".qpj", ".qmd", ".shp.xml")
 _SIGNATURE = b"\0\0\x27\x0a"
+_CODE_PAGE_AT = 29  # in the header of a .dbf
 _MAX_PART_BYTES = 1 << 32
 
 
@@ -27,16 +29,13 @@ def read(path: Path) -> Contents:
     if path.suffix.lower() == ".zip":
         return _read_zip(path)
     with reading(str(path)):
-        path.stat()
-        beside = {
-            file.name.lower(): file for file in [*path.parent.iterdir(), *_parts_of(path)] if file.is_file()
-        }
-    found = {suffix: beside.get(f"{path.stem}{suffix}".lower()) for suffix in _PARTS}
-    return Contents([_layer(path.name, {suffix: read_bytes(file) for suffix, file in found.items() if file})])
-
-
-def _parts_of(path: Path) -> list[Path]:
-    return [path.with_suffix(suffix) for suffix in _PARTS[1:]] + [path]
+        # Of names that differ only in case, the one spelt as the .shp is comes last, and wins.
+        files = sorted(path.parent.iterdir(), key=lambda file: file.stem == path.stem)
+        beside = {file.name.lower(): file for file in files}
+    found = {suffix: beside.get(f"{path.stem}{suffix}".lower()) for suffix in _PARTS} | {".shp": path}
+    layer = _layer(path.name, {suffix: read_bytes(file) for suffix, file in found.items() if file})
+    extras = any(f"{path.stem}{suffix}".lower() in beside for suffix in _EXTRAS)
+    return Contents([layer], ["the index and metadata files beside it"] * extras)
 
 
 def _read_zip(path: Path) -> Contents:
@@ -56,6 +55,9 @@ def _layer(name: str, parts: dict[str, bytes]) -> Layer:
             raise InputError(f"{name} has no {suffix} file beside it. Copy all of the Shapefile's files.")
     if not _is_whole(parts):
         raise damaged(name, KIND)
+    if ".cpg" not in parts and not parts[".dbf"][_CODE_PAGE_AT]:
+        cells = parts[".dbf"][int.from_bytes(parts[".dbf"][8:10], "little") :].translate(None, b"\0\x1a")
+        parts[".cpg"] = detect_encoding(name, lambda: io.BytesIO(cells)).codec.upper().encode()
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for suffix, data in parts.items():
             archive.writestr(f"layer{suffix}", data)
@@ -72,7 +74,7 @@ def _is_whole(parts: dict[str, bytes]) -> bool:
             return False
     rows, header_bytes, row_bytes = struct.unpack_from("<IHH", parts[".dbf"].ljust(12, b"\xff"), 4)
     shapes = (2 * int.from_bytes(parts[".shx"][24:28]) - 100) // 8
-    return bool(rows == shapes and len(parts[".dbf"]) >= header_bytes + rows * row_bytes)
+    return bool(rows == shapes and len(parts[".dbf"]) >= max(32, header_bytes + rows * row_bytes))
 
 
 def write(layers: Sequence[Points], path: Path, staging: Staging) -> None:
@@ -84,7 +86,7 @@ def write(layers: Sequence[Points], path: Path, staging: Staging) -> None:
         return
     (points,) = layers
     parts = dict(_written(points))
-    for stale in (path.with_suffix(suffix) for suffix in _SIDECARS if suffix not in parts):
+    for stale in (path.with_suffix(suffix) for suffix in (*_PARTS, *_EXTRAS) if suffix not in parts):
         if stale.exists():
             raise InputError(
                 f"{stale} would be taken for part of the output. Remove it, or choose another name."
@@ -97,7 +99,7 @@ def _written(points: Points) -> Iterator[tuple[str, bytes]]:
     table = gdal.arrow_table(points)
     table = table.rename_columns([SHORT_UNCERTAINTY if n == UNCERTAINTY else n for n in table.column_names])
     with gdal.scratch() as folder:
-        options = {"ENCODING": "UTF-8", "DBF_DATE_LAST_UPDATE": gdal.FIXED_DATE, "RESIZE": "YES"}
+        options = {"ENCODING": "UTF-8", "DBF_DATE_LAST_UPDATE": gdal.FIXED_DATE}
         gdal.write_layer(points, table, folder / "draft.shp", driver="ESRI Shapefile", **options)
         for suffix in _PARTS:
             if (part := folder / f"draft{suffix}").exists():
