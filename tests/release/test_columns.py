@@ -20,11 +20,7 @@ def pick(*values):
 
 @pytest.mark.parametrize(
     "header",
-    """verbatimLocality verbatimElevation footprintWKT dynamicProperties county municipality island waterBody
-    higherGeography level2Name habitat minimumElevationInMeters depth bathymetry shoredistance occurrenceRemarks
-    fieldNotes associatedMedia references private_place_guess place_town_name description tag_list url image_url
-    ATLAS_BLOCK IBA_CODE utm-easting argos:lat2 ground-speed heading height-above-ellipsoid tag-beacon-frequency
-    bar:barometric-pressure locationName placename exifData filePath Encounter.verbatimLocality""".split(),
+    ["verbatimLocality", "verbatimElevation", "footprintWKT", "dynamicProperties", "county", "municipality", "island", "waterBody", "higherGeography", "level2Name", "habitat", "minimumElevationInMeters", "depth", "bathymetry", "shoredistance", "occurrenceRemarks", "fieldNotes", "associatedMedia", "references", "private_place_guess", "place_town_name", "description", "tag_list", "url", "image_url", "ATLAS_BLOCK", "IBA_CODE", "utm-easting", "argos:lat2", "ground-speed", "heading", "height-above-ellipsoid", "tag-beacon-frequency", "bar:barometric-pressure", "locationName", "placename", "exifData", "filePath", "Encounter.verbatimLocality"],
 )
 def test_telling_headers_are_withheld_whatever_they_hold(header):
     assert header not in protect(scattered(**{header: pick(1, 2, 3)})).data.columns
@@ -32,8 +28,7 @@ def test_telling_headers_are_withheld_whatever_they_hold(header):
 
 @pytest.mark.parametrize(
     "header",
-    """gbifID occurrenceID catalogNumber recordNumber id uuid user_login LOCALITY_ID SAMPLING_EVENT_IDENTIFIER
-    Encounter.locationID individual-local-identifier deploymentID recordedBy observer site Nest nest_no""".split(),
+    ["gbifID", "occurrenceID", "catalogNumber", "recordNumber", "id", "uuid", "user_login", "LOCALITY_ID", "SAMPLING_EVENT_IDENTIFIER", "Encounter.locationID", "individual-local-identifier", "deploymentID", "recordedBy", "observer", "site", "Nest", "nest_no"],
 )
 def test_ids_become_pseudonyms_that_keep_their_groups(header):
     frame = scattered(**{header: pick("A17", "B22", "C31")})

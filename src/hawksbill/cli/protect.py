@@ -9,32 +9,48 @@ from hawksbill.cli.terminal import progress_bar, show
 
 
 @click.command("protect")
-@click.argument("data", metavar="INPUT", type=options.PATH)
+@click.argument("inputs", metavar="INPUT...", type=options.PATH, nargs=-1, required=True)
 @options.output
 @options.privacy
 @click.option(
+    "--category", type=int, metavar="1..4", help="A grid of 1, 0.1, 0.01 or 0.001 degrees, with no noise."
+)
+@click.option("--policy", type=options.PATH, help="A TOML file of rules by taxon, column or region.")
+@click.option(
     "--per",
-    type=click.Choice(["place", "record"]),
+    type=click.Choice(["place", "record", "dataset"]),
     default="place",
-    help="One keyed draw for each place, or a fresh one for each record, which repeats can undo. [place]",
+    help="What gets one draw. Repeats undo record, and one known point undoes dataset. [place]",
+)
+@click.option(
+    "--within", metavar="land|sea|coast|FILE", help="A public region or list of sites to publish in."
+)
+@click.option("--width", metavar="DISTANCE", help="The width of the region's lines, or of the coast.")
+@click.option("--shore", metavar="DISTANCE", help="How far the coastline may be wrong.")
+@click.option(
+    "--prior", type=options.PATH, help="Public knowledge of where in the region records tend to be."
+)
+@click.option(
+    "--move", type=click.Choice(["best", "nearest", "optimal"]), help="How points get into it. [best]"
 )
 @options.layout
 @click.option("--keep", metavar="COL", multiple=True, help="Publish this column as it is. Repeatable.")
 @click.option("--drop", metavar="COL", multiple=True, help="Withhold this column. Repeatable.")
 @click.option("--blank-bad-rows", is_flag=True, help="Leave unreadable coordinates blank, and go on.")
 @options.key_file
+@click.option("--dataset", metavar="NAME", help="What the ledger calls this data. [its path]")
 @click.option("--crosswalk", type=options.PATH, help="Also write a private CSV from pseudonyms to your ids.")
 @click.option("--dry-run", is_flag=True, help="Show what would happen to each column, and write nothing.")
 @options.force
 @options.as_json
-def command(data: Path, **given: Any) -> None:
+def command(inputs: tuple[Path, ...], **given: Any) -> None:
     """Make a copy of your locations that is safe to publish.
 
-    INPUT is a CSV, TSV, JSON Lines, Parquet or Excel file. The copy has the same format, and a
-    statement to publish is written beside it.
+    INPUT is a table, a GIS file, a Darwin Core Archive, a Camtrap DP, or photos. The copy has the same
+    format, and a statement to publish is written beside it. Several related inputs go to a folder.
     """
     if not given["output"] and not given["dry_run"]:
         raise hb.InputError("Name the file to write with -o, or use --dry-run.")
     with progress_bar() as progress:
-        release = hb.protect(data, **given, progress=progress)
+        release = hb.protect(list(inputs) if len(inputs) > 1 else inputs[0], **given, progress=progress)
     show(release.summary(), release.as_dict())

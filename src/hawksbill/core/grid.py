@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hawksbill.core import sphere
-from hawksbill.core.arrays import Floats, LatLon
+from hawksbill.core.arrays import Floats, LatLon, Mask
 from hawksbill.errors import InputError
 
 CATEGORIES = (1, 2, 3, 4)
@@ -56,6 +56,11 @@ class Generalisation:
     def uncertainty_m(self) -> int:
         """From the centre to the farthest corner of the largest cell."""
         return math.ceil(self.cell_side_m * sphere.MAX_STRETCH / math.sqrt(2))
+
+    def holds(self, lat: Floats, lon: Floats) -> Mask:
+        centre_lat, centre_lon = self(lat, lon)
+        same: Mask = (centre_lat == lat) & (centre_lon == lon)
+        return same
 
     def __call__(self, lat: Floats, lon: Floats) -> LatLon:
         return cell_centres(lat, lon, self.side_deg)

@@ -4,14 +4,14 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from hawksbill.core import sphere, units
 from hawksbill.core.noise import distance_quantile
 from hawksbill.core.places import REACH
 from hawksbill.errors import InputError
 
-Per = Literal["place", "record"]
+Per = Literal["place", "record", "dataset"]
 
 FORMAT_VERSION = 1
 """Of the map from key, settings and place to point. Another map gives users a second draw of
@@ -24,15 +24,15 @@ COVERAGE = 0.99
 
 @dataclass(frozen=True)
 class Guarantee:
-    """Geo-indistinguishability at `epsilon_per_m`, between places or between records."""
+    """Geo-indistinguishability at `epsilon_per_m`, between places, records or whole datasets."""
 
     radius_m: float
     epsilon_per_m: float
     per: Per = "place"
 
     def __post_init__(self) -> None:
-        if self.per not in ("place", "record"):
-            raise InputError("--per must be place or record.")
+        if self.per not in get_args(Per):
+            raise InputError("--per must be place, record or dataset.")
         if not MIN_RADIUS_M <= self.radius_m <= MAX_RADIUS_M:
             raise InputError("The radius must be from 1 m to 500 km. With --epsilon, it is 1/epsilon.")
         if not 1 / MAX_SCALE_M <= self.epsilon_per_m <= 1 / MIN_SCALE_M:
@@ -106,9 +106,7 @@ class Guarantee:
     @cached_property
     def uncertainty_m(self) -> int:
         """The constant added to every record's uncertainty: the 99% bound, rounded up to two figures."""
-        bound_m = self.displacement_bound_m(COVERAGE)
-        unit: int = 10 ** max(0, math.floor(math.log10(bound_m)) - 1)
-        return math.ceil(bound_m / unit) * unit
+        return rounded_up(self.displacement_bound_m(COVERAGE))
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -121,6 +119,12 @@ class Guarantee:
             "cell_side_m": self.cell_side_m,
             "uncertainty_m": self.uncertainty_m,
         }
+
+
+def rounded_up(metres: float) -> int:
+    """To two figures."""
+    unit: int = 10 ** max(0, math.floor(math.log10(metres)) - 1)
+    return math.ceil(metres / unit) * unit
 
 
 def _canonical(value: float) -> float:

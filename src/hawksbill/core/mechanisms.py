@@ -12,12 +12,15 @@ from hawksbill.core.key import Key
 from hawksbill.core.lattice import Lattice
 from hawksbill.core.noise import displace
 from hawksbill.core.places import Places
+from hawksbill.errors import InputError
 
 
 class Mechanism(ABC):
     """Called on flat arrays of valid degrees, in which NaN is a blank. It holds no state."""
 
     def __init__(self, guarantee: Guarantee) -> None:
+        if guarantee.per == "dataset":
+            raise InputError("--per dataset is for `protect` alone, without --policy or --within.")
         self.guarantee = guarantee
         self.lattice = Lattice(guarantee.lattice_step_m)
 

@@ -11,7 +11,12 @@ _21, _LOW_21 = np.uint64(21), np.uint64(2**21 - 1)
 
 
 def displace(lat: Floats, lon: Floats, bits: Words, epsilon_per_m: float) -> LatLon:
-    """Move each point by one draw, made from its row of 128 bits.
+    """Move each point by one draw."""
+    return travel(lat, lon, *draw(bits, epsilon_per_m))
+
+
+def draw(bits: Words, epsilon_per_m: float) -> tuple[Floats, Floats]:
+    """A bearing in turns and a distance in metres from each row of 128 bits.
 
     The bearing is uniform (42 bits). The distance is Gamma(2, 1/ε), as the sum of two exponentials
     (43 bits each): Lambert's W, the usual route, is inaccurate for short distances.
@@ -23,7 +28,7 @@ def displace(lat: Floats, lon: Floats, bits: Words, epsilon_per_m: float) -> Lat
     length_m *= -1 / epsilon_per_m
     bearing = _uniform((first & _LOW_21) << _21 | second & _LOW_21, 42)
     bearing -= 0.5
-    return travel(lat, lon, bearing, length_m)
+    return bearing, length_m
 
 
 def distance_quantile(probability: float) -> float:

@@ -10,6 +10,7 @@ from hawksbill.core.arrays import Floats, Mask
 from hawksbill.formats import notation
 from hawksbill.formats.cells import as_numbers, as_text
 from hawksbill.release import patterns
+from hawksbill.release.names import HARMLESS, meaning_of
 from hawksbill.release.treatments import Content, Decision
 
 _LONGEST_LABEL_WORDS = 12
@@ -33,15 +34,12 @@ class KnownPlaces:
         return patterns.as_phrase(text).str.contains_any(pl.lit(self._phrases).implode())
 
 
-def unsafe_cells(
-    column: pl.Series, decision: Decision, places: KnownPlaces, truth: Sequence[Floats]
-) -> Mask | None:
-    """The cells to blank, if any. `truth` holds each row's true coordinates, in every form that it has."""
+def unsafe_cells(column: pl.Series, decision: Decision, places: KnownPlaces, truth: Sequence[Floats]) -> Mask:
+    """The cells to blank. `truth` holds each row's true coordinates, in every form that it has."""
     if column.dtype.is_temporal() or column.dtype == pl.Boolean or column.null_count() == len(column):
-        return None
+        return np.zeros(len(column), np.bool_)
     if column.dtype.is_numeric():
-        unsafe = _restates(as_numbers(column).to_numpy(), truth)
-        return unsafe if unsafe.any() else None
+        return _restates(as_numbers(column).to_numpy(), truth)
     text = as_text(column)
     # Most columns repeat a few values, which are then checked once each.
     values = text.unique() if text.head(_PROBE_ROWS).n_unique() < 0.9 * _PROBE_ROWS else text
@@ -51,7 +49,14 @@ def unsafe_cells(
         unsafe |= text.is_in(bad.implode()).fill_null(False).to_numpy()
     if _could_be_coordinates(as_numbers(values).to_numpy(), truth):
         unsafe |= _restates(as_numbers(text).to_numpy(), truth)
-    return unsafe if unsafe.any() else None
+    return unsafe
+
+
+def under_unsafe_terms(column: pl.Series, terms: pl.Series) -> Mask:
+    """The filled cells of a long table that measure something, such as a depth, that a column would lose."""
+    terms = as_text(terms)
+    harmless = [term for term in terms.drop_nulls().unique() if meaning_of(term).role in HARMLESS]
+    return (column.is_not_null() & ~terms.is_in(harmless).fill_null(False)).to_numpy()
 
 
 def _unsafe_text(text: pl.Series, decision: Decision, places: KnownPlaces) -> pl.Series:

@@ -19,11 +19,16 @@ class Role(StrEnum):
     LINK = "link"
     CONTACT = "contact"
     SITE = "site"
+    EVENT = "event"
+    INDIVIDUAL = "individual"
+    PERSON = "person"
     ID = "id"
     TAXON = "taxon"
     TIME = "time"
     MEASURE = "measure"
     LABEL = "label"
+    TERM = "term"  # what a row of a long table measures
+    READING = "reading"  # and its value
     LICENCE = "licence"
     COUNTRY = "country"
     STATE = "state"
@@ -42,9 +47,10 @@ _LISTS = tomllib.loads(resources.files(__package__).joinpath("vocabulary.toml").
 _HEADERS = {name: Role(role) for role, names in _LISTS["headers"].items() for name in names.split()}
 _WORDS = {topic: frozenset(text.split()) for topic, text in _LISTS["words"].items()}
 _ALL_WORDS = frozenset().union(*_WORDS.values())
-_NEUTRAL = _WORDS["filler"] | _WORDS["numbering"] | _WORDS["site"] | _WORDS["thing"] | _WORDS["small"]
-_HARMLESS = (Role.TAXON, Role.TIME, Role.MEASURE, Role.LABEL)
-_HARMLESS_WORDS = _NEUTRAL.union(*(_WORDS[role] for role in _HARMLESS))
+_THINGS = _WORDS["site"] | _WORDS["event"] | _WORDS["individual"] | _WORDS["thing"]
+_NEUTRAL = _WORDS["filler"] | _WORDS["numbering"] | _WORDS["id"]
+HARMLESS = (Role.TAXON, Role.TIME, Role.MEASURE, Role.LABEL)
+_HARMLESS_WORDS = _NEUTRAL.union(_THINGS, _WORDS["small"], *(_WORDS[role] for role in HARMLESS))
 
 PLAIN_WORDS: list[str] = _LISTS["values"]["plain"].split()
 TOPONYMS: list[str] = _LISTS["values"]["toponym"].split()
@@ -59,9 +65,15 @@ def meaning_of(header: str) -> Meaning:
         return Meaning(role, sure=True)
     found = {word for word in words(term.replace("#", " number ")) if not word.isdigit()}
     role = _role_of(found)
-    if role in _HARMLESS:
-        return Meaning(role, sure=found <= _HARMLESS_WORDS | _WORDS["id"])
+    if role in HARMLESS:
+        return Meaning(role, sure=found <= _HARMLESS_WORDS)
     return Meaning(role, sure=role != Role.UNKNOWN and found <= _ALL_WORDS and not re.search(r"\d\d", term))
+
+
+def subject_of(header: str) -> str:
+    """What an id column numbers, so that `animal-id` and `individual-local-identifier` are one thing."""
+    found = set(words(_NAMESPACE.sub("", header.strip()))) - _NEUTRAL - {"parent"}
+    return " ".join(sorted("individual" if word == "animal" else word for word in found))
 
 
 def _role_of(found: set[str]) -> Role:
@@ -70,20 +82,22 @@ def _role_of(found: set[str]) -> Role:
 
     if has("coordinates"):
         return Role.COORDINATES
+    kinds = (Role.PERSON, Role.EVENT, Role.SITE, Role.INDIVIDUAL)
+    identified = next(filter(has, kinds), Role.SITE if has("place") else Role.ID)
     if has("id") and not has("taxon"):
-        return Role.SITE if has("site", "place") else Role.ID
+        return identified
     for role in (Role.TEXT, Role.LINK, Role.CONTACT, Role.PLACE, Role.MOVEMENT):
         if has(role):
             return role
     if has("terrain") and not (has("small") and found & _WORDS["terrain"] == {"depth"}):
         return Role.TERRAIN
     if has("person") and not has("time", "measure"):
-        return Role.ID
-    for role in _HARMLESS:
+        return Role.PERSON
+    for role in HARMLESS:
         if has(role):
             return role
     if has("terrain"):
         return Role.MEASURE
-    if has("site", "thing") and (has("numbering") or found <= _WORDS["site"] | _WORDS["thing"]):
-        return Role.SITE if has("site") else Role.ID
+    if found & _THINGS and (has("numbering") or found <= _THINGS):
+        return identified
     return Role.UNKNOWN

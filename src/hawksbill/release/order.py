@@ -65,12 +65,14 @@ def _not_advancing(times: pl.Series, rows: np.ndarray) -> Mask:
     return ~advancing
 
 
-def shuffled(batches: Iterable[pl.DataFrame], *, rows: int) -> Iterator[pl.DataFrame]:
+def shuffled(batches: Iterable[pl.DataFrame], *, rows: int, handle: str | None) -> Iterator[pl.DataFrame]:
     """Published rows in the order of a hash of what they say, which can tell nothing further.
 
     A table too large for memory goes through buckets in a nameless temporary file.
     """
-    ranked = (batch.with_columns(_rank(batch)) for batch in batches)
+    ranked = (
+        batch.with_columns(_rank(batch[[c for c in batch.columns if c != handle]])) for batch in batches
+    )
     first = next(ranked)
     count = math.ceil(rows * size_in_memory(first) / max(len(first), 1) / BUCKET_BYTES)
     whole = chain([first], ranked)

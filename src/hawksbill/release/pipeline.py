@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import polars as pl
 
-from hawksbill.core.arrays import Floats
+from hawksbill.core.arrays import Floats, Mask
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -24,6 +24,7 @@ class Batch:
     rows: pl.DataFrame
     lat: Floats
     lon: Floats
+    start: int = 0  # how many of the table's rows come before
 
 
 def in_threads(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
@@ -36,3 +37,10 @@ def in_threads(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def blanked(column: pl.Series, cells: Mask) -> pl.Series:
+    """The column, of any type, with those cells null."""
+    if not cells.any():
+        return column
+    return pl.select(pl.when(pl.Series(~cells)).then(column)).to_series().alias(column.name)

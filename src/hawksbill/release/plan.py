@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from hawksbill.core.guarantee import Guarantee
 from hawksbill.formats import notation
 from hawksbill.release import patterns
 from hawksbill.release.guard import KnownPlaces
-from hawksbill.release.names import meaning_of
+from hawksbill.release.names import Role, meaning_of
+from hawksbill.release.pipeline import blanked
+from hawksbill.release.policy.blurring import Blur, time_blur
 from hawksbill.release.survey import Survey
 from hawksbill.release.treatments import Decision, Treatment, withhold
-from hawksbill.release.vetting import by_values
+from hawksbill.release.vetting import TIME, by_values
 
 
 @dataclass(frozen=True)
@@ -19,22 +20,37 @@ class Plan:
     columns: dict[str, Decision]
     reorder: bool
     places: KnownPlaces
+    blurs: dict[str, Blur]
+    """What the more protected rows lose, where rows differ in protection."""
 
     def treated(self, treatment: Treatment) -> list[str]:
         return [name for name, decision in self.columns.items() if decision.treatment == treatment]
 
 
-def make_plan(survey: Survey, guarantee: Guarantee) -> Plan:
-    places = KnownPlaces(survey.place_names.values())
-    columns = dict(survey.decided)
-    for name, sample in survey.samples.items():
-        columns[name] = by_values(meaning_of(name), sample.cells(), places, radius_m=guarantee.radius_m)
-    unknown = pl.Series([name for name in survey.samples if not meaning_of(name).sure], dtype=pl.String)
+def make_plan(survey: Survey, places: KnownPlaces, *, radius_m: float, mixed: bool) -> Plan:
+    cells = {name: sample.cells() for name, sample in survey.samples.items()}
+    vetted = {name: by_values(meaning_of(name), cells[name], places, radius_m=radius_m) for name in cells}
+    unknown = pl.Series([name for name in cells if not meaning_of(name).sure], dtype=pl.String)
     telling = notation.has_coordinates(unknown) | patterns.has_place_name(unknown) | places.named_in(unknown)
-    columns |= dict.fromkeys(unknown.filter(telling), withhold("its header can name the place"))
+    columns = vetted | dict.fromkeys(unknown.filter(telling), withhold("its header can name the place"))
+    columns |= survey.decided
+    columns = {name: columns[name] for name in survey.table.columns if name in columns}
+
+    blurs: dict[str, Blur] = {}
+    for name in columns if mixed else ():
+        role = meaning_of(name).role
+        if role == Role.PERSON:
+            blurs[name] = blanked
+        elif name in cells and (role == Role.TIME or vetted[name] == TIME):
+            blurs |= {name: blur} if (blur := time_blur(name, cells[name]["text"])) else {}
+    return Plan(columns, mixed or _order_tells(survey, columns), places, blurs)
+
+
+def _order_tells(survey: Survey, columns: dict[str, Decision]) -> bool:
+    if survey.position is None and not survey.located_rows:
+        return True  # it may follow the positions in another table
     # Rows in time order are only harmless while that time is published.
     hidden_time = survey.time and any(
         columns[name].treatment != Treatment.KEEP for name in survey.time.columns
     )
-    reorder = survey.order.follows_position() or bool(hidden_time)
-    return Plan({name: columns[name] for name in survey.table.columns}, reorder, places)
+    return survey.order.follows_position() or bool(hidden_time)

@@ -1,7 +1,8 @@
 """What a run of `protect` gives back to the data's owner."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,45 +10,80 @@ import numpy as np
 
 from hawksbill.core.arrays import Floats
 from hawksbill.core.guarantee import Guarantee
+from hawksbill.core.sphere import distance_m
 from hawksbill.core.units import spoken
+from hawksbill.release.history import History
+from hawksbill.release.methods import Method
+from hawksbill.release.statement import settings_of
 from hawksbill.release.treatments import Decision, Treatment
 from hawksbill.store.staging import statement_path
 
+_TITLES = {Treatment.PROTECT: "Moved", Treatment.KEEP: "Kept", Treatment.PSEUDONYM: "Pseudonyms"}
+_MOST_UNMATCHED = 20
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
+class PointSample:
+    """Some of the points that were moved, before and after. It is private."""
+
+    true_lat: Floats
+    true_lon: Floats
+    lat: Floats
+    lon: Floats
+
+    def __add__(self, other: "PointSample") -> "PointSample":
+        return PointSample(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+
+
+@dataclass
 class TableResult:
     name: str
-    rows: int
-    rows_without_position: int
-    bad_rows: int
-    rows_published_before: int
-    reordered: bool
     columns: Mapping[str, Decision]
-    blanked_cells: Mapping[str, int]
-    moved_m: Floats = field(repr=False)  # of a sample of rows
+    reordered: bool = False
+    rows: int = 0
+    rows_withheld: int = 0
+    rows_without_position: int = 0
+    bad_rows: int = 0
+    rows_published_before: int = 0
+    rows_outside_region: int = 0
+    rows_by_method: Counter[str] = field(default_factory=Counter)
+    blanked_cells: Counter[str] = field(default_factory=Counter)
+    points: PointSample = field(default=PointSample(*np.empty((4, 0))), repr=False)
+
+    def add(self, more: "TableResult") -> None:
+        """Count in more rows of the same table."""
+        for name in vars(self).keys() - {"name", "columns", "reordered"}:
+            setattr(self, name, getattr(self, name) + getattr(more, name))
 
     def as_dict(self) -> dict[str, Any]:
-        fields = {name: value for name, value in vars(self).items() if name not in ("columns", "moved_m")}
+        fields = {name: value for name, value in vars(self).items() if name not in ("columns", "points")}
         columns = {name: {"treatment": d.treatment, "reason": d.reason} for name, d in self.columns.items()}
         return fields | {"moved_m": self.movement(), "columns": columns}
 
     def movement(self) -> dict[str, float] | None:
-        """How far points moved, to two figures."""
-        if not len(self.moved_m):
+        """How far points moved, in metres, to two figures."""
+        moved_m = distance_m(*vars(self.points).values())
+        if not len(moved_m):
             return None
-        median, far = np.quantile(self.moved_m, [0.5, 0.95])
-        figures = {"mean": self.moved_m.mean(), "median": median, "95%": far}
+        median, far = np.quantile(moved_m, [0.5, 0.95])
+        figures = {"mean": moved_m.mean(), "median": median, "95%": far}
         return {name: float(f"{metres:.2g}") for name, metres in figures.items()}
 
-    def summary(self) -> Iterator[str]:
+    def summary(self, *, by_method: bool) -> Iterator[str]:
         yield f"{self.name}: {_count(self.rows, 'row')}."
         if moved := self.movement():
             yield f"  Half of the points moved under {spoken(moved['median'])}, and 95% under {spoken(moved['95%'])}."
-        if self.rows_without_position:
-            bad = f" ({self.bad_rows:,} unreadable)" if self.bad_rows else ""
-            yield f"  Left without a position: {_count(self.rows_without_position, 'row')}{bad}."
-        if self.rows_published_before:
-            yield f"  Already protected, and not moved again: {_count(self.rows_published_before, 'row')}."
+        counts = {
+            **(
+                {title.capitalize(): rows for title, rows in self.rows_by_method.items()} if by_method else {}
+            ),
+            "Left out by the policy": self.rows_withheld,
+            "Without a position": self.rows_without_position,
+            "Blanked for a bad coordinate": self.bad_rows,
+            "Already protected, and not moved again": self.rows_published_before,
+            "Outside the region, and published inside it": self.rows_outside_region,
+        }
+        yield from (f"  {title}: {_count(rows, 'row')}." for title, rows in counts.items() if rows)
         if self.reordered:
             yield "  The rows were shuffled, because their order could tell where they are."
         for treatment, title in _TITLES.items():
@@ -62,48 +98,72 @@ class TableResult:
 
 @dataclass(frozen=True)
 class Release:
-    guarantee: Guarantee
+    methods: Sequence[Method]
+    """How rows were published, weakest first. There are several only under a policy."""
     statement: str = field(repr=False)
     """Markdown to publish beside the data."""
     tables: Sequence[TableResult]
-    left_out: Sequence[str]
+    history: History
+    left_out: Sequence[str] = ()
+    unmatched: Sequence[str] = ()
+    """The policy's taxa and rules that matched no row."""
     data: Any = field(default=None, repr=False)
     """The published rows, where no output was named."""
     output: Path | None = None
     crosswalk: Path | None = None
     dry_run: bool = False
 
-    def as_dict(self) -> dict[str, Any]:
-        paths = {"output": self.output, "statement": self.statement_path, "crosswalk": self.crosswalk}
-        return {name: path and str(path) for name, path in paths.items()} | {
-            "dry_run": self.dry_run,
-            "rows": sum(table.rows for table in self.tables),
-            "guarantee": self.guarantee.as_dict(),
-            "tables": [table.as_dict() for table in self.tables],
-            "left_out": list(self.left_out),
-        }
+    @property
+    def guarantee(self) -> Guarantee | None:
+        """The one that covers every row. A grid has none, and a policy may have several."""
+        setting = self.methods[0].setting
+        return setting if len(self.methods) == 1 and isinstance(setting, Guarantee) else None
 
     @property
     def statement_path(self) -> Path | None:
         return self.output and statement_path(self.output)
 
+    def as_dict(self) -> dict[str, Any]:
+        paths = {"output": self.output, "statement": self.statement_path, "crosswalk": self.crosswalk}
+        return {name: path and str(path) for name, path in paths.items()} | {
+            "dry_run": self.dry_run,
+            "rows": sum(table.rows for table in self.tables),
+            "guarantee": settings_of(self.methods),
+            "history": asdict(self.history),
+            "tables": [table.as_dict() for table in self.tables],
+            "left_out": list(self.left_out),
+            "unmatched": list(self.unmatched),
+        }
+
     def summary(self) -> str:
         """In plain words, for the owner and not for publication: it says how far the points moved."""
-        lines = [line for table in self.tables for line in table.summary()]
-        lines += [f"Left out: {part}." for part in self.left_out]
-        lines.append(f"Each row's uncertainty now includes {self.guarantee.uncertainty_m:,} m for the noise.")
-        if self.guarantee.per == "record":
-            lines.append("With --per record, repeats of a location can be averaged, here and across re-runs.")
+        lines = [line for table in self.tables for line in table.summary(by_method=len(self.methods) > 1)]
+        lines += [f"Left out: {_listed([part])}." for part in self.left_out]
+        return "\n".join([*lines, *filter(None, self._remarks())])
+
+    def _remarks(self) -> Iterator[str | None]:
+        if self.unmatched:
+            more = len(self.unmatched) - _MOST_UNMATCHED
+            rest = f", and {more:,} more that --json lists" if more > 0 else ""
+            yield f"No row matched: {_listed(self.unmatched[:_MOST_UNMATCHED])}{rest}. Check the spelling."
+        if len(self.methods) == 1 and (added_m := self.methods[0].uncertainty_m):
+            yield f"Each row's uncertainty now includes {added_m:,} m for the move."
+        for method in self.methods:
+            points = sum((table.points for table in self.tables[1:]), self.tables[0].points)
+            yield (
+                method.confined.room(points.lat, points.lon) if method.confined and len(points.lat) else None
+            )
+        if self.guarantee and self.guarantee.per == "record":
+            yield "With --per record, repeats of a location can be averaged, here and across re-runs."
+        if self.guarantee and self.guarantee.per == "dataset":
+            yield "With --per dataset, the shape is exact: one known point, or a coastline, undoes the move."
+        yield self.history.sentence
         if self.dry_run:
-            lines.append("Dry run: nothing was written. Change a column's treatment with --keep or --drop.")
+            yield "Dry run: nothing was written. Change a column's treatment with --keep or --drop."
         if self.output:
-            lines.append(f"Wrote {self.output}. Publish it with its statement, {self.statement_path}.")
+            yield f"Wrote {self.output}. Publish it with its statement, {self.statement_path}."
         if self.crosswalk:
-            lines.append(f"Wrote {self.crosswalk}. It is private: it undoes the pseudonyms.")
-        return "\n".join(lines)
-
-
-_TITLES = {Treatment.PROTECT: "Moved", Treatment.KEEP: "Kept", Treatment.PSEUDONYM: "Pseudonyms"}
+            yield f"Wrote {self.crosswalk}. It is private: it undoes the pseudonyms."
 
 
 def _count(number: int, noun: str) -> str:

@@ -9,10 +9,13 @@ from hawksbill.core.arrays import Floats, Mask
 from hawksbill.formats.cells import as_numbers, as_text, is_missing
 from hawksbill.formats.headers import squashed
 from hawksbill.release.names import Role, meaning_of
+from hawksbill.release.pipeline import Batch
+from hawksbill.release.settings import Publish, Setting, could_be_published
 
 UNCERTAINTY = "coordinateUncertaintyInMeters"
 GENERALIZATIONS = "dataGeneralizations"
 WITHHELD = "informationWithheld"
+FOOTPRINT = "footprintWKT"
 _FARTHEST_M = 20_037_509
 
 
@@ -43,9 +46,35 @@ def own_uncertainty_m(rows: pl.DataFrame, columns: Sequence[str]) -> Floats:
     return np.ceil(metres.clip(max=_FARTHEST_M), out=metres)
 
 
-def appended(existing: pl.Series, note: str, *, unless: Mask) -> pl.Series:
-    """The note after whatever each cell says, unless it says so already."""
+def appended(existing: pl.Series | None, notes: pl.Series, *, unless: Mask) -> pl.Series:
+    """Each note after whatever its cell says, unless it says so already."""
+    if existing is None or existing.null_count() == len(existing):
+        return notes
     text = as_text(existing)
-    said = text.str.contains(note, literal=True) | pl.Series(unless)
-    noted = pl.when(is_missing(text)).then(pl.lit(note)).when(said).then(text).otherwise(text + " | " + note)
-    return pl.select(noted).to_series().alias(existing.name)
+    said = text.str.contains(notes, literal=True).fill_null(True) | pl.Series(unless)
+    return notes.zip_with(is_missing(text), text.zip_with(said, text + " | " + notes))
+
+
+class Marks:
+    """Recognises a release that is fed back in, perhaps with new rows added.
+
+    Every row that claims a setting's uncertainty must lie on a point that the setting can give, which
+    true points do about one time in a thousand, and round numbers never.
+    """
+
+    def __init__(self, settings: Sequence[Setting], columns: Sequence[str]) -> None:
+        self._columns = columns
+        self._marked = {each: False for each in settings if columns and not isinstance(each, Publish)}
+
+    def add(self, batch: Batch) -> None:
+        if self._marked:
+            own_m = own_uncertainty_m(batch.rows, self._columns)
+        for setting in list(self._marked):
+            claims = (own_m >= setting.uncertainty_m) & ~np.isnan(batch.lat)
+            if not could_be_published(setting, batch.lat[claims], batch.lon[claims]).all():
+                del self._marked[setting]
+            elif claims.any():
+                self._marked[setting] = True
+
+    def found(self, setting: Setting) -> bool:
+        return not isinstance(setting, Publish) and self._marked.get(setting, False)

@@ -1,108 +1,172 @@
-"""What is said in public about a release. Nothing here depends on where the points are or how far they moved."""
+"""What is said in public about a release. None of it varies with how far the points actually moved."""
 
 import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from hawksbill import __version__
+from hawksbill.core.grid import Generalisation
 from hawksbill.core.guarantee import COVERAGE, Guarantee
 from hawksbill.core.units import spoken
+from hawksbill.release.methods import Method
 from hawksbill.release.names import meaning_of
 from hawksbill.release.plan import Plan
+from hawksbill.release.settings import Publish
 from hawksbill.release.treatments import Decision, Treatment
 
-_SOURCE = "Andrés et al. 2013"
+_HOW = {
+    "place": "Each record was assigned to a place, a cell about {side} across in a grid at a secret offset. The "
+    "centre of each place was moved by one secret draw of planar Laplace noise, which all of its records share",
+    "record": "Each record was moved by its own independent draw of planar Laplace noise",
+    "dataset": "The whole dataset was moved by one secret draw of planar Laplace noise, which keeps step lengths, "
+    "turning angles and the distances between records",
+}
+_PROMISE = {
+    "place": [
+        "**Always.** A published point depends on its place alone. So the coordinates tell nobody more than a grid "
+        "of {side} cells would, even with the key or a known record in the same place.",
+        "**Against someone who knows no other record there, and has no key.** A published point changes the odds "
+        "between two places whose centres are d apart by {odds}. For two true points, add at most one cell "
+        "diagonal to d: {diagonal}.",
+    ],
+    "record": [
+        "**Always.** Nothing: the noise is drawn per record, so there is no grid to fall back on.",
+        "**Against someone who sees one record of a location.** A published point changes the odds between two "
+        "true points d apart by {odds}.",
+    ],
+    "dataset": [
+        "**Always.** Nothing: the shape of the data is disclosed exactly, and so is its broad zone of latitude.",
+        "**Against someone who can fit that shape to nothing, and has no key.** The release changes the odds "
+        "between two positions of the whole dataset that are d apart, within that zone, by {odds}.",
+    ],
+}
+_WEAKNESS = {
+    "place": "The data shows which records share a place, and times show which places are neighbours. An animal or "
+    "colony that covers many places gives many draws, so for it only the first promise should be relied on.",
+    "record": "Repeats. Averaging n records of one location, in this release or others, shrinks the noise about "
+    "√n times, and the level becomes n times as large.",
+    "dataset": "One known point, or a coastline, road or river that the shape follows, undoes the move for every "
+    "record.",
+}
+_LIMITS = [
+    "The columns that were kept. A country tells which side of a border, and a species its habitat.",
+    "What is known from elsewhere, such as an exact copy of the same records, or the only beach in the area.",
+    "Other releases of the same locations under another key or other settings. Their levels add up.",
+]
+_POLICY = (
+    "Records were treated according to their sensitivity, in the ways below. Records that share a point, site, "
+    "event or individual all got the strictest treatment among them. Those with more than the least protection "
+    "have their time cut to the month and no observer, and the rows are in no meaningful order. A record's "
+    "treatment shows in its uncertainty, and can tell which sensitive region it is in or near."
+)
 
 
-def row_note(guarantee: Guarantee) -> str:
-    """For `dataGeneralizations`. It is on every row, so it is short, and needs no quotes in any dialect."""
-    return (
-        f"Coordinates randomised by Hawksbill: planar Laplace noise per {guarantee.per} "
-        f"at radius {spoken(guarantee.radius_m).replace(',', '')} and level {guarantee.level:.3g}"
-    )
+def title(method: Method) -> str:
+    """A few words with no comma, so that they need no quotes in any dialect."""
+    setting = method.setting
+    if isinstance(setting, Guarantee):
+        return f"radius {spoken(setting.radius_m).replace(',', '')} and level {setting.level:.3g}"
+    return f"grid of {setting.side_deg:g} degrees" if isinstance(setting, Generalisation) else setting.value
 
 
-def withheld_note(plan: Plan) -> str:
+def row_note(method: Method) -> str | None:
+    """For `dataGeneralizations`."""
+    setting = method.setting
+    if isinstance(setting, Guarantee):
+        return (
+            f"Coordinates randomised by Hawksbill: planar Laplace noise per {setting.per} at {title(method)}"
+        )
+    if isinstance(setting, Generalisation):
+        return f"Coordinates generalised by Hawksbill to the centre of a cell in a {title(method)}"
+    return None
+
+
+def withheld_note(method: Method, plan: Plan) -> str | None:
     """For `informationWithheld`."""
-    note = "Exact coordinates withheld"
-    if count := len(plan.treated(Treatment.WITHHOLD)):
-        note += f" with {count} other column{'s' * (count > 1)}"
-    return note + (" and the original identifiers" if plan.treated(Treatment.PSEUDONYM) else "")
+    count = len(plan.treated(Treatment.WITHHOLD))
+    parts = {
+        "exact coordinates": method.setting != Publish.EXACT,
+        f"{count} column{'s' * (count > 1)}": count,
+        "original identifiers": plan.treated(Treatment.PSEUDONYM),
+    }
+    return f"{' + '.join(filter(parts.get, parts))} withheld".capitalize() if any(parts.values()) else None
 
 
-def write_statement(guarantee: Guarantee, tables: Sequence[Mapping[str, Decision]]) -> str:
-    settings = {"format": "hawksbill statement", "hawksbill": __version__} | guarantee.as_dict()
+def settings_of(methods: Sequence[Method]) -> dict[str, Any]:
+    each = [method.as_dict() for method in methods]
+    return each[0] if len(each) == 1 else {"mechanism": "policy", "settings": each}
+
+
+def write_statement(
+    methods: Sequence[Method], tables: Sequence[Mapping[str, Decision]], history: str | None
+) -> str:
+    def each(paragraph: Iterable[str]) -> str:
+        texts = list(zip(methods, paragraph, strict=True))
+        return "\n\n".join(
+            f"### {title(m).capitalize()}\n\n{text}" if len(texts) > 1 else text for m, text in texts
+        )
+
+    pers = {method.setting.per: None for method in methods if isinstance(method.setting, Guarantee)}
+    settings = {"format": "hawksbill statement", "hawksbill": __version__} | settings_of(methods)
     sections = {
-        "Methods": _methods(guarantee),
-        "The promise": _bullets(_promise(guarantee)),
-        "What it does not cover": _bullets(_limits(guarantee)),
+        "Methods": f"{_POLICY}\n\n" * (len(methods) > 1) + each(map(_how, methods)),
+        "The promise": each(_bullets(_promise(method)) for method in methods),
+        "What it does not cover": _bullets([*map(_WEAKNESS.get, pers), *_LIMITS, history]),
         "Other columns": _bullets(_columns(tables)),
         "Settings": f"```json\n{json.dumps(settings, indent=2)}\n```",
     }
-    body = "\n\n".join(f"## {title}\n\n{text}" for title, text in sections.items())
+    body = "\n\n".join(f"## {heading}\n\n{text}" for heading, text in sections.items())
     return f"# How the locations in this dataset were protected\n\n{body}\n"
 
 
-def _methods(guarantee: Guarantee) -> str:
-    if guarantee.per == "place":
-        how = (
-            f"Each record was assigned to a place, a cell about {spoken(guarantee.cell_side_m)} across in a grid "
-            "at a secret offset. The centre of each place was moved by one secret draw of planar Laplace noise, "
-            "which all of its records share"
+def _how(method: Method) -> str:
+    setting = method.setting
+    if isinstance(setting, Publish):
+        return (
+            "These records have their true coordinates."
+            if setting == Publish.EXACT
+            else "Some records are left out."
         )
-    else:
-        how = "Each record was moved by its own independent draw of planar Laplace noise"
+    uncertainty = (
+        f"`coordinateUncertaintyInMeters` is each record's own uncertainty plus {method.uncertainty_m:,} m"
+    )
+    if isinstance(setting, Generalisation):
+        return (
+            f"The coordinates are not the true ones. They were generalised with Hawksbill {__version__} to the centre "
+            f"of their cell in a {title(method)} (category {setting.category} of Chapman 2020), and `footprintWKT` "
+            f"gives the cell. {uncertainty}, which covers the whole cell."
+        )
     return (
-        f"The coordinates in this dataset are not the true ones. They were randomised with Hawksbill {__version__} "
-        f"to give geo-indistinguishability ({_SOURCE}). {how} (level {guarantee.level:.3g} within a radius of "
-        f"{spoken(guarantee.radius_m)}, so ε = {guarantee.epsilon_per_m:.4g} per metre). The noise moves a point by "
-        f"{spoken(2 / guarantee.epsilon_per_m)} on average. `coordinateUncertaintyInMeters` is each record's own "
-        f"uncertainty plus {guarantee.uncertainty_m:,} m, a constant that covers the true position at least "
-        f"{COVERAGE:.0%} of the time. The data should not be used at finer scales."
+        f"The coordinates are not the true ones. They were randomised with Hawksbill {__version__} to give "
+        f"geo-indistinguishability (Andrés et al. 2013). {_HOW[setting.per].format(side=spoken(setting.cell_side_m))} "
+        f"({title(method)}, so ε = {setting.epsilon_per_m:.4g} per metre). The noise moves a point by "
+        f"{spoken(2 / setting.epsilon_per_m)} on average. {method.confined.sentence + ' ' if method.confined else ''}"
+        f"{uncertainty}, a constant that covers the true position at least {COVERAGE:.0%} of the time. The data "
+        "should not be used at finer scales."
     )
 
 
-def _promise(guarantee: Guarantee) -> list[str]:
-    radius = spoken(guarantee.radius_m)
-    odds = f"a factor of at most e^(εd), which is {math.exp(min(guarantee.level, 700)):.3g} at {radius}"
-    delta = f"up to δ = {guarantee.delta_at(guarantee.radius_m):.0e} at that distance, from finite arithmetic"
-    if guarantee.per == "record":
+def _promise(method: Method) -> list[str]:
+    setting = method.setting
+    if isinstance(setting, Publish):
+        return ["None." if setting == Publish.EXACT else "Nothing of these records is published."]
+    if isinstance(setting, Generalisation):
         return [
-            "**Always.** Nothing: the noise is drawn per record, so there is no grid to fall back on.",
-            "**Against someone who sees one record of a location.** A published point changes the odds between "
-            f"two true points d apart by {odds} ({delta}).",
+            "**Always.** A published point tells the record's cell, and nothing of where in the cell it is.",
+            "This is not geo-indistinguishability. The cell is known for certain, and a site that is recorded on both "
+            "sides of a cell's edge is on that edge.",
         ]
-    return [
-        "**Always.** A published point depends on its place alone. So the coordinates tell nobody more than a grid "
-        f"of {spoken(guarantee.cell_side_m)} cells would, even with the key or a known record in the same place.",
-        "**Against someone who knows no other record there, and has no key.** A published point changes the odds "
-        f"between two places whose centres are d apart by {odds} ({delta}). For two true points, add at most one "
-        f"cell diagonal to d: {spoken(guarantee.cell_diagonal_m)}, and somewhat more next to a pole.",
-    ]
+    odds = (
+        f"a factor of at most e^(εd), which is {math.exp(min(setting.level, 700)):.3g} at {spoken(setting.radius_m)} "
+        f"(up to δ = {setting.delta_at(setting.radius_m):.1e} at that distance, from finite arithmetic)"
+    )
+    sizes = {"side": spoken(setting.cell_side_m), "diagonal": spoken(setting.cell_diagonal_m)}
+    return [line.format(odds=odds, **sizes) for line in _PROMISE[setting.per]]
 
 
-def _limits(guarantee: Guarantee) -> list[str]:
-    if guarantee.per == "place":
-        repeats = (
-            "The data shows which records share a place, and times show which places are neighbours. An animal or "
-            "a colony that covers many places gives many draws, so for it only the first promise should be relied on."
-        )
-    else:
-        repeats = (
-            "Repeats. Averaging n records of one location, in this release or others, shrinks the noise about "
-            "√n times, and the level becomes n times as large."
-        )
-    return [
-        repeats,
-        "The columns that were kept. A country tells which side of a border, and a species its habitat.",
-        "What is known from elsewhere, such as an exact copy of the same records, or the only beach in the area.",
-        "Other releases of the same locations under another key or other settings. Their levels add up.",
-    ]
-
-
-def _columns(tables: Sequence[Mapping[str, Decision]]) -> list[str]:
-    lines = []
-    for treatment, title in (
+def _columns(tables: Sequence[Mapping[str, Decision]]) -> Iterator[str]:
+    for treatment, heading in (
         (Treatment.WITHHOLD, "Withheld"),
         (Treatment.PSEUDONYM, "Replaced by pseudonyms"),
     ):
@@ -113,9 +177,9 @@ def _columns(tables: Sequence[Mapping[str, Decision]]) -> list[str]:
         ]
         if others := len(names) - len(listed):
             listed.append(f"{others} column{'s' * (others > 1)} not named here")
-        lines.append(f"{title}: {', '.join(listed) or 'none'}.")
-    return [*lines, "The rest are unchanged, but for any cell that could have told where, which is blank."]
+        yield f"{heading}: {', '.join(listed) or 'none'}."
+    yield "The rest are unchanged, but for any cell that could have told where, which is blank."
 
 
-def _bullets(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {line}" for line in lines)
+def _bullets(lines: Iterable[str | None]) -> str:
+    return "\n".join(f"- {line}" for line in lines if line)

@@ -1,69 +1,81 @@
 """The first pass over a table: check every row, and gather what the plan needs to know."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 import polars as pl
 
-from hawksbill.core.guarantee import Guarantee
-from hawksbill.core.lattice import Lattice
-from hawksbill.formats.locate import Layout, find_position, find_time
+from hawksbill.errors import PositionNotFound
+from hawksbill.formats.locate import Layout, Position, find_position, find_time
 from hawksbill.formats.source import Table
 from hawksbill.release import stamps
+from hawksbill.release.anchors import Anchors
 from hawksbill.release.names import Role, meaning_of
 from hawksbill.release.order import OrderWatch, size_in_memory
 from hawksbill.release.pipeline import Batch, Progress, in_threads
+from hawksbill.release.policy.links import Links
+from hawksbill.release.policy.rules import Policy
 from hawksbill.release.samples import ColumnSample, PlaceNames
-from hawksbill.release.treatments import Choices, Decision, Treatment, by_header
+from hawksbill.release.settings import Publish, radius_m
+from hawksbill.release.treatments import Choices, Treatment, by_header
 
 HELD_BYTES = 400_000_000
-"""A table within this size is held for the second pass. A larger one is read again."""
+"""Tables within this size in all are held for the second pass. Others are read again."""
+
+
+@dataclass
+class Job:
+    """What the surveys of one release share."""
+
+    policy: Policy
+    layout: Layout
+    choices: Choices
+    blank_bad: bool
+    progress: Progress
+    anchors: Anchors
+    links: Links | None
+    held_bytes: int = 0
+
+    @property
+    def radius_m(self) -> float:
+        """The largest that any published row can get."""
+        return max((radius_m(each) for each in self.policy.settings if each != Publish.WITHHOLD), default=0)
 
 
 class Survey:
-    def __init__(
-        self,
-        table: Table,
-        guarantee: Guarantee,
-        *,
-        layout: Layout,
-        choices: Choices,
-        blank_bad: bool,
-        progress: Progress,
-    ) -> None:
-        self.table = table
-        self._guarantee, self._blank_bad = guarantee, blank_bad
+    def __init__(self, table: Table, job: Job) -> None:
+        self.table, self._job = table, job
         batches = table.batches()
         first = next(batches)
-        self.position = find_position(table, first, layout)
-        self.decided: dict[str, Decision] = by_header(table.columns, self.position, choices, guarantee)
+        columns = [name for name in table.columns if name != table.handle]
+        self.position = _position(table, first, job.layout)
+        ids = job.anchors.id_columns(table)
+        self.decided = by_header(columns, self.position, job.choices, ids=ids, radius_m=job.radius_m)
         """The columns that their header or the user settles. The values decide the others."""
-        self.samples = {name: ColumnSample(name) for name in table.columns if name not in self.decided}
-        named = (name for name in table.columns if meaning_of(name).role in (Role.PLACE, Role.SITE))
-        self.place_names = PlaceNames([name for name in named if name not in choices.kept(table.columns)])
-        self.uncertainty_columns = stamps.uncertainty_columns(table.columns)
+        kept = job.choices.kept(columns)
+        self.samples = {
+            name: ColumnSample(name) for name in columns if name not in self.decided or name in kept
+        }
+        named = (name for name in columns if meaning_of(name).role in (Role.PLACE, Role.SITE))
+        self.place_names = PlaceNames([name for name in named if name not in kept])
+        self.uncertainty_columns = stamps.uncertainty_columns(columns)
+        self.marks = stamps.Marks(job.policy.settings, self.uncertainty_columns if self.position else [])
         gone = {name for name, decision in self.decided.items() if decision.treatment == Treatment.WITHHOLD}
-        self.time = find_time([name for name in table.columns if name not in gone], first)
+        self.time = find_time([name for name in columns if name not in gone], first)
         self.order = OrderWatch(self.time)
-        self.rows = self.located_rows = self.bad_rows = self._marked_rows = self._unmarked_rows = 0
-        needed = {*self.position.parts, *self.uncertainty_columns}
+        self.rows = self.located_rows = self.bad_rows = 0
+        self.latitudes = (90.0, 0.0)  # the nearest to the equator, and the farthest
+        self.some_points = np.empty((2, 0))
+
+        needed = {*(self.position.parts if self.position else ()), *self.uncertainty_columns, *ids}
         self._columns = [name for name in table.columns if name in needed or name not in gone]
         self._held: list[Batch] | None = []
-        self._held_bytes = 0
         for batch, bad_rows in self._located(chain([first], batches)):
             self._add(batch)
             self.bad_rows += bad_rows
-            progress("Checking", self.rows, table.expected_rows())
-
-    @property
-    def has_published_rows(self) -> bool:
-        """Whether this is a release fed back in, perhaps with new rows added.
-
-        Every row that claims the published uncertainty must lie on the published lattice, which true
-        points do about one time in a thousand, and round numbers never.
-        """
-        return self._marked_rows > 0 and self._unmarked_rows == 0
+            job.progress("Checking", self.rows, table.expected_rows())
 
     def batches(self) -> Iterator[Batch]:
         """The rows again, in the columns that may be published."""
@@ -76,32 +88,52 @@ class Survey:
     def _located(self, frames: Iterable[pl.DataFrame]) -> Iterator[tuple[Batch, int]]:
         def locate(numbered: tuple[int, pl.DataFrame]) -> tuple[Batch, int]:
             start, rows = numbered
-            points = self.position.read(rows, start, blank_bad=self._blank_bad)
-            return Batch(rows, points.lat, points.lon), points.bad
+            if self.position is None:
+                return Batch(rows, *self._job.anchors.locate(self.table, rows), start), 0
+            points = self.position.read(rows, start, blank_bad=self._job.blank_bad)
+            return Batch(rows, points.lat, points.lon, start), points.bad
 
         return in_threads(locate, _numbered(frames))
 
     def _add(self, batch: Batch) -> None:
         self.rows += len(batch.rows)
-        self.located_rows += int(np.count_nonzero(~np.isnan(batch.lat)))
+        self._add_points(batch)
         for sample in self.samples.values():
             sample.add(batch)
         self.place_names.add(batch)
         self.order.add(batch)
-        if self.uncertainty_columns and not self._unmarked_rows:
-            self._look_for_marks(batch, self.uncertainty_columns)
-        self._held_bytes += size_in_memory(batch.rows[self._columns]) + 2 * batch.lat.nbytes
-        if self._held is not None and self._held_bytes <= HELD_BYTES:
-            self._held.append(Batch(batch.rows[self._columns], batch.lat, batch.lon))
+        self.marks.add(batch)
+        self._job.anchors.add(self.table, batch)
+        if self._job.links:
+            self._job.links.add(self.table, batch)
+        self._hold(Batch(batch.rows[self._columns], batch.lat, batch.lon, batch.start))
+
+    def _add_points(self, batch: Batch) -> None:
+        located = np.flatnonzero(~np.isnan(batch.lat))
+        self.located_rows += len(located)
+        sizes = np.abs(batch.lat[located])
+        self.latitudes = sizes.min(initial=self.latitudes[0]), sizes.max(initial=self.latitudes[1])
+        some = located[:: 1 + len(located) // 200]
+        self.some_points = np.hstack([self.some_points[:, -2000:], [batch.lat[some], batch.lon[some]]])
+
+    def _hold(self, batch: Batch) -> None:
+        self._job.held_bytes += size_in_memory(batch.rows) + 2 * batch.lat.nbytes
+        if self._held is not None and self._job.held_bytes <= HELD_BYTES:
+            self._held.append(batch)
         else:
             self._held = None
 
-    def _look_for_marks(self, batch: Batch, columns: Sequence[str]) -> None:
-        claims = stamps.own_uncertainty_m(batch.rows, columns) >= self._guarantee.uncertainty_m
-        claims &= ~np.isnan(batch.lat)
-        marked = Lattice(self._guarantee.lattice_step_m).holds(batch.lat[claims], batch.lon[claims])
-        self._marked_rows += int(marked.sum())
-        self._unmarked_rows += int((~marked).sum())
+
+def _position(table: Table, sample: pl.DataFrame, layout: Layout) -> Position | None:
+    try:
+        return find_position(table, sample, layout)
+    except PositionNotFound:
+        if table.needs_position and not table.joins:
+            raise
+    if layout.lat is None:
+        return None
+    # The user named the coordinates of another table.
+    return _position(table, sample, Layout(crs=layout.crs, hemisphere=layout.hemisphere))
 
 
 def _numbered(frames: Iterable[pl.DataFrame]) -> Iterator[tuple[int, pl.DataFrame]]:

@@ -1,39 +1,43 @@
 """The second pass over a table: its published rows, by the plan."""
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from hawksbill.core.arrays import Floats, Mask
-from hawksbill.core.mechanisms import Mechanism
-from hawksbill.core.sphere import distance_m
+from hawksbill.core.arrays import Floats, Ints, LatLon, Mask
+from hawksbill.core.grid import Generalisation
 from hawksbill.formats.cells import as_text
 from hawksbill.release import pseudonyms, stamps, statement
 from hawksbill.release.crosswalk import Crosswalk
-from hawksbill.release.guard import unsafe_cells
+from hawksbill.release.guard import under_unsafe_terms, unsafe_cells
+from hawksbill.release.methods import Method, footprints
 from hawksbill.release.order import shuffled
-from hawksbill.release.pipeline import Batch, Progress, in_threads
+from hawksbill.release.pipeline import Batch, Progress, blanked, in_threads
 from hawksbill.release.plan import Plan
-from hawksbill.release.result import TableResult
+from hawksbill.release.result import PointSample, TableResult
+from hawksbill.release.settings import Publish
 from hawksbill.release.survey import Survey
 from hawksbill.release.treatments import Treatment
 
-_MEASURED_ROWS = 10_000  # about how many rows the summary's distances come from
+_SAMPLED_ROWS = 20_000  # about how many points the summary's distances and the report's map come from
 
 
-@dataclass(repr=False)
-class _Tally:
-    blanked: Counter[str] = field(default_factory=Counter)
-    moved_m: list[Floats] = field(default_factory=list)
-    published_before: int = 0
+@dataclass(frozen=True, repr=False)
+class _Rows:
+    """A batch, with how each of its rows is published."""
 
-    def add(self, other: "_Tally") -> None:
-        self.blanked += other.blanked
-        self.moved_m += other.moved_m
-        self.published_before += other.published_before
+    batch: Batch
+    groups: list[tuple[Method, Mask]]
+
+    def merged(self, make: Callable[[Method], pl.Series]) -> pl.Series:
+        """For each row, its cell of the column that its own method makes."""
+        (first, _), *others = self.groups
+        column = make(first)
+        for method, rows in others:
+            column = make(method).zip_with(pl.Series(rows), column)
+        return column
 
 
 class Transform:
@@ -41,100 +45,137 @@ class Transform:
         self,
         survey: Survey,
         plan: Plan,
-        mechanism: Mechanism,
-        *,
-        pseudonym: pseudonyms.Pseudonyms,
+        methods: Sequence[Method],
+        ranks: Ints | None,
         crosswalk: Crosswalk | None,
     ) -> None:
-        self._survey, self._plan, self._mechanism = survey, plan, mechanism
-        self._pseudonym, self._crosswalk = pseudonym, crosswalk
-        self._tally = _Tally()
+        """`methods` are those that any row of the release gets, weakest first. `ranks` index into them."""
+        self._survey, self._plan, self._methods, self._ranks = survey, plan, methods, ranks
+        self._crosswalk = crosswalk
+        self.result = TableResult(
+            survey.table.name,
+            plan.columns,
+            reordered=plan.reorder,
+            rows_without_position=survey.rows - survey.located_rows if survey.position else 0,
+            bad_rows=survey.bad_rows,
+        )
+        """Complete once every batch has been taken."""
         columns = survey.table.columns
-        self._uncertainty = [*plan.treated(Treatment.UPDATE), stamps.spelling(stamps.UNCERTAINTY, columns)]
-        self._uncertainty = stamps.uncertainty_columns(list(dict.fromkeys(self._uncertainty)))
-        self._notes = {}
+        stated = [*plan.treated(Treatment.UPDATE), stamps.spelling(stamps.UNCERTAINTY, columns)]
+        self._uncertainty = stamps.uncertainty_columns(stated)
+        self._notes: dict[str, Callable[[Method], str | None]] = {}
         if stamps.is_darwin_core(columns):
             self._notes = {
-                stamps.spelling(stamps.GENERALIZATIONS, columns): statement.row_note(mechanism.guarantee),
-                stamps.spelling(stamps.WITHHELD, columns): statement.withheld_note(plan),
+                stamps.spelling(stamps.GENERALIZATIONS, columns): statement.row_note,
+                stamps.spelling(stamps.WITHHELD, columns): lambda method: statement.withheld_note(
+                    method, plan
+                ),
             }
 
     def batches(self, progress: Progress) -> Iterator[pl.DataFrame]:
         published = self._in_source_order(progress)
-        return shuffled(published, rows=self._survey.rows) if self._plan.reorder else published
-
-    def result(self) -> TableResult:
-        """What happened, once every batch has been taken."""
-        survey, tally = self._survey, self._tally
-        moved_m = np.concatenate(tally.moved_m)
-        return TableResult(
-            name=survey.table.name,
-            rows=survey.rows,
-            rows_without_position=survey.rows - survey.located_rows,
-            bad_rows=survey.bad_rows,
-            rows_published_before=tally.published_before,
-            reordered=self._plan.reorder,
-            columns=self._plan.columns,
-            blanked_cells=dict(tally.blanked),
-            moved_m=moved_m[~np.isnan(moved_m)],
-        )
+        if self._plan.reorder:
+            return shuffled(published, rows=self._survey.rows, handle=self._survey.table.handle)
+        return published
 
     def _in_source_order(self, progress: Progress) -> Iterator[pl.DataFrame]:
-        done = 0
-        for rows, tally in in_threads(self._publish, self._survey.batches()):
-            self._tally.add(tally)
+        for rows, result in in_threads(self._publish, self._survey.batches()):
+            self.result.add(result)
             yield rows
-            done += len(rows)
-            progress("Protecting", done, self._survey.rows)
+            progress("Protecting", self.result.rows + self.result.rows_withheld, self._survey.rows)
 
-    def _publish(self, batch: Batch) -> tuple[pl.DataFrame, _Tally]:
-        tally = _Tally()
-        own_m = stamps.own_uncertainty_m(batch.rows, self._survey.uncertainty_columns)
-        added_m = self._mechanism.guarantee.uncertainty_m
-        before = own_m >= added_m if self._survey.has_published_rows else np.zeros(len(own_m), np.bool_)
-        tally.published_before = int(before.sum())
-
-        columns = {column.name: column for column in self._moved(batch, before, tally)}
-        uncertainty = pl.Series((own_m + added_m * ~before).astype(np.int64))
-        columns |= {name: uncertainty.alias(name) for name in self._uncertainty}
-        columns |= {column.name: column for column in self._checked(batch, tally)}
+    def _publish(self, batch: Batch) -> tuple[pl.DataFrame, TableResult]:
+        rows = self._grouped(batch)
+        count = len(rows.batch.rows)
+        result = TableResult(self.result.name, {}, rows=count, rows_withheld=len(batch.rows) - count)
+        result.rows_by_method.update(
+            {statement.title(method): int(mask.sum()) for method, mask in rows.groups}
+        )
+        columns = {column.name: column for column in self._checked(rows.batch, result)}
+        before = np.zeros(count, np.bool_)
+        if self._survey.position:
+            own_m = stamps.own_uncertainty_m(rows.batch.rows, self._survey.uncertainty_columns)
+            for method, mask in rows.groups:
+                if self._survey.marks.found(method.setting):
+                    before |= mask & (own_m >= method.uncertainty_m)
+            columns |= self._located(rows, own_m, before, result)
         for name in self._plan.treated(Treatment.PSEUDONYM):
-            columns[name] = self._renamed(batch.rows[name], before)
+            columns[name] = self._renamed(rows, name, before)
         for name, note in self._notes.items():
-            blank = name not in columns or columns[name].null_count() == len(own_m)
-            columns[name] = (
-                pl.repeat(note, len(own_m), eager=True).alias(name)
-                if blank
-                else stamps.appended(columns[name], note, unless=before)
+            notes = rows.merged(lambda method: pl.repeat(note(method), count, dtype=pl.String, eager=True))  # noqa: B023
+            columns[name] = stamps.appended(columns.get(name), notes, unless=before)
+        stricter = ~sum((mask for method, mask in rows.groups if method is self._methods[0]), before & False)
+        columns |= {
+            name: blur(columns[name], stricter) for name, blur in self._plan.blurs.items() if name in columns
+        }
+        if handle := self._survey.table.handle:
+            columns[handle] = rows.batch.rows[handle]
+        order = dict.fromkeys([*self._survey.table.columns, *columns])
+        return pl.DataFrame([columns[name].alias(name) for name in order if name in columns]), result
+
+    def _grouped(self, batch: Batch) -> _Rows:
+        count = len(batch.rows)
+        ranks = np.zeros(count, np.int16) if self._ranks is None else self._ranks[batch.start :][:count]
+        if self._methods[-1].setting == Publish.WITHHOLD:
+            shown = ranks < len(self._methods) - 1
+            batch, ranks = Batch(batch.rows.filter(shown), batch.lat[shown], batch.lon[shown]), ranks[shown]
+        groups = [(method, ranks == rank) for rank, method in enumerate(self._methods)]
+        return _Rows(batch, [(method, mask) for method, mask in groups if mask.any()] or groups[:1])
+
+    def _located(self, rows: _Rows, own_m: Floats, before: Mask, result: TableResult) -> dict[str, pl.Series]:
+        """The coordinates, and the columns that describe them."""
+        assert self._survey.position
+        lat, lon = self._moved(rows, before, result)
+        columns = {column.name: column for column in self._survey.position.write(lat, lon)}
+        metres = own_m + sum(method.uncertainty_m * (mask & ~before) for method, mask in rows.groups)
+        columns |= dict.fromkeys(self._uncertainty, blanked(pl.Series(metres.astype(np.int64)), metres == 0))
+        if any(isinstance(method.setting, Generalisation) for method in self._methods):
+            columns[stamps.spelling(stamps.FOOTPRINT, self._survey.table.columns)] = rows.merged(
+                lambda method: (
+                    footprints(method.setting, lat, lon)
+                    if isinstance(method.setting, Generalisation)
+                    else pl.repeat(None, len(lat), dtype=pl.String, eager=True)
+                )
             )
-        order = dict.fromkeys([*self._plan.columns, *columns])
-        return pl.DataFrame([columns[name] for name in order if name in columns]), tally
+        return columns
 
-    def _moved(self, batch: Batch, before: Mask, tally: _Tally) -> list[pl.Series]:
-        lat, lon = self._mechanism(batch.lat, batch.lon)
-        lat[before], lon[before] = batch.lat[before], batch.lon[before]
-        some = np.flatnonzero(~before)[:: 1 + self._survey.located_rows // _MEASURED_ROWS]
-        tally.moved_m.append(distance_m(batch.lat[some], batch.lon[some], lat[some], lon[some]))
-        return self._survey.position.write(lat, lon)
+    def _moved(self, rows: _Rows, before: Mask, result: TableResult) -> LatLon:
+        true_lat, true_lon = rows.batch.lat, rows.batch.lon
+        lat, lon, moved = true_lat.copy(), true_lon.copy(), np.zeros(len(before), np.bool_)
+        for method, mask in rows.groups:
+            mask = mask & ~before & ~np.isnan(true_lat)
+            some = slice(None) if mask.all() else mask
+            lat[some], lon[some] = method.move(true_lat[some], true_lon[some])
+            moved |= mask & (method.setting != Publish.EXACT)
+            if method.confined:
+                result.rows_outside_region += int(
+                    (~method.confined.region.contains(true_lat[some], true_lon[some])).sum()
+                )
+        picks = np.flatnonzero(moved)[:: 1 + self._survey.located_rows // _SAMPLED_ROWS]
+        result.points = PointSample(true_lat[picks], true_lon[picks], lat[picks], lon[picks])
+        result.rows_published_before = int(before.sum())
+        return lat, lon
 
-    def _checked(self, batch: Batch, tally: _Tally) -> Iterator[pl.Series]:
+    def _checked(self, batch: Batch, result: TableResult) -> Iterator[pl.Series]:
         """The kept columns, and any notes, without the cells that could give a place away."""
         position = self._survey.position
         truth = [batch.lat, batch.lon]
-        if position.crs:
+        if position and position.crs:
             truth += [reading.values for reading in position.readings(batch.rows)]
         for name, decision in self._plan.columns.items():
             if decision.treatment == Treatment.KEEP or (
                 decision.treatment == Treatment.UPDATE and name in self._notes
             ):
                 column = batch.rows[name]
-                if (unsafe := unsafe_cells(column, decision, self._plan.places, truth)) is not None:
-                    tally.blanked[name] = int(unsafe.sum())
-                    column = pl.select(pl.when(pl.Series(~unsafe)).then(column)).to_series().alias(name)
-                yield column
+                unsafe = unsafe_cells(column, decision, self._plan.places, truth)
+                if decision.term:
+                    unsafe |= under_unsafe_terms(column, batch.rows[decision.term])
+                result.blanked_cells[name] = int(unsafe.sum())
+                yield blanked(column, unsafe)
 
-    def _renamed(self, ids: pl.Series, before: Mask) -> pl.Series:
-        names = self._pseudonym(ids)
+    def _renamed(self, rows: _Rows, name: str, before: Mask) -> pl.Series:
+        ids = rows.batch.rows[name]
+        names = rows.merged(lambda method: method.pseudonyms(ids))
         if self._crosswalk:
             self._crosswalk.add(self._survey.table.name, ids, names)
         if before.any():

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
-from hawksbill.core.guarantee import Guarantee
 from hawksbill.errors import InputError
 from hawksbill.formats.headers import squashed
 from hawksbill.formats.locate import Position
@@ -38,6 +37,8 @@ class Decision:
     reason: str
     content: Content = field(default=Content.FIGURES, repr=False)
     vetted: frozenset[str] = field(default=frozenset(), repr=False)
+    term: str | None = field(default=None, repr=False)
+    """In a long table, the column that serves as each cell's header."""
 
 
 @dataclass(frozen=True)
@@ -48,22 +49,22 @@ class Choices:
     drop: Sequence[str] = ()
 
     def kept(self, columns: Sequence[str]) -> set[str]:
-        return {column for name in self.keep for column in _matching(name, columns)}
+        return {column for name in self.keep for column in matching_columns(name, columns)}
 
     def dropped(self, columns: Sequence[str]) -> set[str]:
-        return {column for name in self.drop for column in _matching(name, columns)}
+        return {column for name in self.drop for column in matching_columns(name, columns)}
 
     def check(self, columns: Sequence[str]) -> None:
         """A misspelt --drop would publish the column, so every name must match."""
         for option, names in (("--keep", self.keep), ("--drop", self.drop)):
             for name in names:
-                if not _matching(name, columns):
+                if not matching_columns(name, columns):
                     raise InputError(f"{option} {name!r} matches no column. --dry-run lists the columns.")
         if both := self.kept(columns) & self.dropped(columns):
             raise InputError(f"Column {min(both)!r} is named by both --keep and --drop.")
 
 
-def _matching(name: str, columns: Sequence[str]) -> list[str]:
+def matching_columns(name: str, columns: Sequence[str]) -> list[str]:
     if name in columns:
         return [name]
     return [column for column in columns if squashed(name) and squashed(column) == squashed(name)]
@@ -83,32 +84,44 @@ _BY_ROLE = {
     Role.LINK: withhold("a link or file name can lead to the exact record"),
     Role.CONTACT: withhold("can lead to the observer or the animal"),
     Role.SITE: Decision(Treatment.PSEUDONYM, "identifies a site"),
-    Role.ID: Decision(Treatment.PSEUDONYM, "identifies a record, an individual or a person"),
+    Role.EVENT: Decision(Treatment.PSEUDONYM, "identifies an event"),
+    Role.INDIVIDUAL: Decision(Treatment.PSEUDONYM, "identifies an individual"),
+    Role.PERSON: Decision(Treatment.PSEUDONYM, "identifies a person"),
+    Role.ID: Decision(Treatment.PSEUDONYM, "identifies a record"),
+    Role.READING: withhold("nothing says what it measures"),
     Role.UNCERTAINTY: Decision(Treatment.UPDATE, "now includes the noise"),
     Role.NOTE: Decision(Treatment.UPDATE, "now says what was done", Content.NOTES),
 }
 
 
 def by_header(
-    columns: Sequence[str], position: Position, choices: Choices, guarantee: Guarantee
+    columns: Sequence[str], position: Position | None, choices: Choices, *, ids: set[str], radius_m: float
 ) -> dict[str, Decision]:
-    """The decisions that need no look at the values."""
+    """The decisions that need no look at the values. `ids` are the columns that the format says are ids."""
     kept, dropped = choices.kept(columns), choices.dropped(columns)
-    if clash := (kept | dropped) & set(position.columns) or kept & set(position.parts):
+    points, parts = (set(position.columns), set(position.parts)) if position else (set(), set())
+    if clash := (kept | dropped) & points or kept & parts:
         raise InputError(f"Column {min(clash)!r} holds the coordinates, so it cannot be kept or dropped.")
+    term = next((column for column in columns if squashed(column).endswith("measurementtype")), None)
     decided = {}
     for column in columns:
         role = meaning_of(column).role
-        if column in position.columns:
+        if column in points:
             decided[column] = Decision(Treatment.PROTECT, "the coordinates")
-        elif column in position.parts:
+        elif column in parts:
             decided[column] = _BY_ROLE[Role.COORDINATES]
         elif column in dropped:
             decided[column] = withhold("you dropped it")
         elif column in kept and role not in (Role.UNCERTAINTY, Role.NOTE):
             decided[column] = Decision(Treatment.KEEP, "you kept it", Content.ANYTHING)
-        elif role == Role.STATE and guarantee.radius_m > LARGEST_RADIUS_WITH_STATE_M:
+        elif column in ids:
+            decided[column] = _BY_ROLE[Role.ID]
+        elif role == Role.STATE and radius_m > LARGEST_RADIUS_WITH_STATE_M:
             decided[column] = withhold("a state can be smaller than this radius hides")
+        elif role == Role.READING and term and term not in dropped:
+            decided[column] = Decision(
+                Treatment.KEEP, "where its type is harmless", Content.LABELS, term=term
+            )
         elif role in _BY_ROLE:
             decided[column] = _BY_ROLE[role]
     return decided

@@ -19,11 +19,13 @@ _FEWEST_PER_CATEGORY = 3
 _MOST_CATEGORIES = 100
 _MOSTLY = 0.7
 
+TIME = Decision(Treatment.KEEP, "date or time")
 _KNOWN = {
     Role.TAXON: Decision(Treatment.KEEP, "taxon", Content.TAXA),
-    Role.TIME: Decision(Treatment.KEEP, "date or time"),
+    Role.TIME: TIME,
     Role.MEASURE: Decision(Treatment.KEEP, "count or measurement"),
     Role.LABEL: Decision(Treatment.KEEP, "describes the record", Content.LABELS),
+    Role.TERM: Decision(Treatment.KEEP, "says what was measured", Content.NOTES),
     Role.LICENCE: Decision(Treatment.KEEP, "licence", Content.NAMES),
     Role.COUNTRY: Decision(Treatment.KEEP, "country", Content.NAMES),
     Role.STATE: Decision(Treatment.KEEP, "state or province", Content.NAMES),
@@ -38,13 +40,13 @@ _FREE_TEXT = withhold("free text can say where")
 def by_values(meaning: Meaning, cells: pl.DataFrame, places: KnownPlaces, *, radius_m: float) -> Decision:
     """`cells` holds `text`, `lat` and `lon`, in random order."""
     text = cells["text"]
-    known = _KNOWN[meaning.role] if meaning.sure else None
+    known = _KNOWN.get(meaning.role) if meaning.sure else None
     if text.is_empty():
         return known or Decision(Treatment.KEEP, "empty")
     if _mostly(notation.has_coordinates(text)):
         return withhold("holds coordinates")
     if _mostly(text.str.contains(notation.DATE) | text.str.contains(notation.CLOCK)):
-        return _KNOWN[Role.TIME]
+        return TIME
     located = cells.filter(pl.col("lat").is_not_nan())
     if _mostly(text.str.contains(notation.NUMBER)):
         return _numbers(meaning, located, radius_m) or known or Decision(Treatment.KEEP, _SHOWN_HARMLESS)

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from hawksbill.core.key import Key
 from hawksbill.errors import InputError
 from hawksbill.store.home import home, locked
+from hawksbill.store.ledger import read_events
 from hawksbill.store.staging import Staging
 
 VERSION = 1
@@ -32,6 +33,7 @@ def resolve_key(given: KeyLike) -> Key:
     if not path.exists():
         with locked(path):
             if not path.exists():
+                _refuse_if_lost(path)
                 _write(Key.generate(), path)
     return _read(path)
 
@@ -63,6 +65,15 @@ def key_paths(given: KeyLike) -> list[Path]:
 
 def _own_path() -> Path:
     return home() / "key.json"
+
+
+def _refuse_if_lost(path: Path) -> None:
+    if used := [event for event in read_events("release") if event["own_key"]]:
+        raise InputError(
+            f"Your key ({used[-1]['key']}) is missing from {path}, and the ledger shows releases made with it. "
+            "A new key would give each published place a second draw. Restore it with `hawksbill key import "
+            "FILE`, or accept that with `hawksbill key replace`."
+        )
 
 
 def _install(new: Key, *, force: bool) -> KeyInfo:

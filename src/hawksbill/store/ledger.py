@@ -12,6 +12,7 @@ from hawksbill.errors import InputError
 from hawksbill.store.home import home, locked
 
 VERSION = 1
+_NAME = "ledger.jsonl"
 Event = dict[str, Any]
 
 
@@ -54,13 +55,20 @@ class Ledger:
 @contextmanager
 def open_ledger() -> Iterator[Ledger]:
     """The user's ledger, held against other processes so that a check and its append are one step."""
-    path = home() / "ledger.jsonl"
+    path = home() / _NAME
     with locked(path):
         yield Ledger(path)
+
+
+def read_events(kind: str) -> list[Event]:
+    """What the ledger holds now, for a caller who will add nothing."""
+    return Ledger(home() / _NAME).events(kind)
 
 
 def dataset_name(data: Any, dataset: str | None) -> str | None:
     """What the ledger calls the data: the name given, or else its resolved path. A frame has no path."""
     if dataset is None and isinstance(data, str | os.PathLike):
         return str(Path(data).resolve())
+    if dataset is None and isinstance(data, list | tuple):
+        return " + ".join(sorted(str(dataset_name(path, None)) for path in data))
     return dataset

@@ -1,0 +1,1 @@
+"""Policies: different protection for different rows."""
