@@ -1,0 +1,1 @@
+"""Private questions: what is near me, and how many individuals are there."""
