@@ -48,6 +48,8 @@ def save(frame, path):
         with zipfile.ZipFile(path, "w") as archive:
             for part in path.parent.glob(f"{PLACE}.*"):
                 archive.write(part, part.name)
+    elif path.suffix == ".fgb":
+        frame.to_file(path, layer=PLACE, SPATIAL_INDEX=not frame.geometry.isna().any())
     elif path.suffix == ".gpx":
         frame.to_file(path, layer="waypoints", GPX_USE_EXTENSIONS="YES")
     else:
@@ -130,7 +132,7 @@ def test_other_shapes_are_withheld_and_counted(tmp_path, suffix):
     assert not leaked(everything(release.output.parent), true.geometry)
 
 
-@pytest.mark.parametrize("suffix", [".geojson", ".gpkg", ".shp", ".parquet", ".kml"])
+@pytest.mark.parametrize("suffix", [".geojson", ".gpkg", ".shp", ".fgb", ".parquet", ".kml"])
 def test_a_feature_without_geometry_stays(tmp_path, suffix):
     true = nests(5)
     true.loc[2, "geometry"] = None
@@ -153,6 +155,14 @@ def test_a_geopackage_keeps_its_point_layers_and_types(tmp_path):
     assert first["hatched"].dtype == bool
     assert load(release.output, layer="layer_2").crs == 3857
     assert PLACE not in everything(release.output.parent)
+
+
+def test_curves_are_withheld_as_lines(tmp_path):
+    arc = struct.pack("<BII6d", 1, 8, 3, 0, 0, 1, 1, 2, 0)
+    table = pa.table({"shape": [arc, shapely.Point(102.070412, 2.316134).wkb]})
+    path = tmp_path / "in.gpkg"
+    pyogrio.write_arrow(table, path, geometry_name="shape", geometry_type="Unknown", crs="EPSG:4326")
+    assert protect(path).left_out == ["1 line"]
 
 
 def test_edits_in_an_open_geopackage_are_read(tmp_path):

@@ -26,32 +26,42 @@ pyogrio = require("pyogrio", extra="gis")
 FIXED_DATE = "2000-01-01"  # where a format wants one, so that the same input gives the same bytes
 _FAILURES = (RuntimeError, ValueError, LookupError, OSError, pa.ArrowException)
 _TYPE_NOTES = (b"GDAL:OGR:type", b"GDAL:OGR:subtype")
+_SETTINGS = {
+    "OGR_CURRENT_DATE": f"{FIXED_DATE}T00:00:00.000Z",
+    "OGR_FLATGEOBUF_STREAM_BASE_IMPL": "YES",  # the faster reader corrupts a column with a missing geometry
+}
 
 
 @contextmanager
-def _quietly(failure: HawksbillError) -> Iterator[None]:
-    """GDAL's warnings and errors quote values."""
-    with warnings.catch_warnings(action="ignore"):
-        try:
+def _using_gdal(failure: HawksbillError) -> Iterator[None]:
+    """With our settings, and without its warnings and errors, which quote values."""
+    earlier = {name: pyogrio.get_gdal_config_option(name) for name in _SETTINGS}
+    pyogrio.set_gdal_config_options(_SETTINGS)
+    try:
+        with warnings.catch_warnings(action="ignore"):
             yield
-        except HawksbillError:
-            raise
-        except _FAILURES:
-            raise failure from None
+    except HawksbillError:
+        raise
+    except _FAILURES:
+        raise failure from None
+    finally:
+        pyogrio.set_gdal_config_options(earlier)
 
 
 def read_layer(name: str, data: bytes, *, kind: str, layer: str | None = None) -> Layer:
-    with _quietly(damaged(name, kind)):
+    with _using_gdal(damaged(name, kind)):
         meta, table = pyogrio.read_arrow(data, layer=layer, datetime_as_string=True)
         if meta["geometry_type"] is None:
-            wkb = pa.nulls(len(table))
-        else:
-            wkb, table = table.column(table.num_columns - 1), table.remove_column(table.num_columns - 1)
+            table = table.append_column("geometry", pa.nulls(len(table), pa.binary()))
+        wkb, table = table.columns[-1], table.remove_column(table.num_columns - 1)
+        wkb.validate(full=True)
         try:
             shapes = from_wkb(name, wkb.to_numpy(zero_copy_only=False))
         except NotImplementedError:  # curves, which this slower call turns into lines
             shapes = from_wkb(name, pyogrio.raw.read(data, layer=layer, columns=[])[2])
-    with _quietly(InputError(f"{name} holds text that is not in its stated encoding. Export it as UTF-8.")):
+    with _using_gdal(
+        InputError(f"{name} holds text that is not in its stated encoding. Export it as UTF-8.")
+    ):
         table.validate(full=True)
         columns = ArrowColumns(name, table.schema)
         return Layer(name, shapes, read_crs(name, meta["crs"]), columns.to_polars(table), columns)
@@ -59,7 +69,7 @@ def read_layer(name: str, data: bytes, *, kind: str, layer: str | None = None) -
 
 def count_features(name: str, data: bytes, *, kind: str) -> int:
     """As the header gives it, or -1."""
-    with _quietly(damaged(name, kind)):
+    with _using_gdal(damaged(name, kind)):
         return int(pyogrio.read_info(data)["features"])
 
 
@@ -92,19 +102,14 @@ def write_layer(
     points: Points, table: Any, target: Path | io.BytesIO, *, driver: str, **options: str
 ) -> None:
     geometry = unused_name("geometry", table)
-    earlier = pyogrio.get_gdal_config_option("OGR_CURRENT_DATE")
-    pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": f"{FIXED_DATE}T00:00:00.000Z"})
-    try:
-        with _quietly(HawksbillError(f"The output could not be written as {driver}. Is the disk full?")):
-            pyogrio.write_arrow(
-                table.append_column(geometry, to_wkb(points)),
-                target,
-                layer=points.name,
-                driver=driver,
-                geometry_name=geometry,
-                geometry_type="Point",
-                crs=points.crs,
-                layer_options=options,
-            )
-    finally:
-        pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": earlier})
+    with _using_gdal(HawksbillError(f"The output could not be written as {driver}. Is the disk full?")):
+        pyogrio.write_arrow(
+            table.append_column(geometry, to_wkb(points)),
+            target,
+            layer=points.name,
+            driver=driver,
+            geometry_name=geometry,
+            geometry_type="Point",
+            crs=points.crs,
+            layer_options=options,
+        )

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from hawksbill.errors import InputError
-from hawksbill.formats.gis.layers import WGS84, Contents, Layer, Points, read_bytes, shapely
+from hawksbill.formats.gis.layers import WGS84, Contents, Layer, Points, coordinate, read_bytes, shapely
 from hawksbill.formats.tables import text
 from hawksbill.formats.tables.jsonlines import JsonLinesTable, Record
 from hawksbill.store.staging import Staging
@@ -78,7 +78,7 @@ def _shapes(name: str, geometries: list[Any]) -> Any:
             if geometry and geometry["type"] == "Point" and geometry["coordinates"]:
                 x, y, *_ = geometry["coordinates"]
                 if (x, y) != (None, None):
-                    pairs.append((float(x), float(y)))
+                    pairs.append((coordinate(x), coordinate(y)))
                     rows.append(index)
             elif geometry:
                 shapes[index] = shapely.geometry.shape(geometry)

@@ -34,7 +34,9 @@ def read(path: Path) -> Contents:
     for number, name in enumerate(names, 1):
         label = f"{path.name}, layer {number}" if len(names) > 1 else path.name
         layers.append(gdal.read_layer(label, data, kind=KIND, layer=name))
-    return Contents(layers, counted(Counter({"layer of another kind (view, raster or plain table)": others})))
+    return Contents(
+        layers, counted(Counter({"layer of another kind (views, rasters, plain tables)": others}))
+    )
 
 
 def _plain_copy(path: Path) -> tuple[bytes, list[str], int]:

@@ -63,7 +63,7 @@ def _shapes(name: str, column: Any, encoding: str) -> Any:
     cells = getattr(cells, "storage", cells)
     if encoding == "WKB":
         return from_wkb(name, cells.to_numpy(zero_copy_only=False))
-    missing, offsets = cells.is_null().to_numpy(zero_copy_only=False), []
+    missing, offsets = cells.is_null().to_numpy(zero_copy_only=False), list[Any]()
     while not pa.types.is_struct(cells.type):
         offsets.insert(0, cells.offsets.to_numpy())
         cells = cells.values

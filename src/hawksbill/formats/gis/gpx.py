@@ -16,6 +16,7 @@ from hawksbill.formats.gis.layers import (
     Contents,
     Layer,
     Points,
+    coordinate,
     damaged,
     read_bytes,
     shapely,
@@ -51,7 +52,7 @@ def read(path: Path) -> Contents:
 
 def _layer(name: str, tag: str, parents: list[Element], tracks: Sequence[int] = ()) -> Layer:
     points = [(number, point) for number, parent in enumerate(parents) for point in parent.findall(tag)]
-    x, y = ([markup.number(point.get(axis)) for _, point in points] for axis in ("lon", "lat"))
+    x, y = ([coordinate(point.get(axis)) for _, point in points] for axis in ("lon", "lat"))
     attributes = markup.frame_of([_cells(point) for _, point in points])
     layer = Layer(name, shapely.points(x, y), WGS84, attributes, (tag, tracks))
     if tag != "wpt":

@@ -18,6 +18,7 @@ from hawksbill.formats.gis.layers import (
     Contents,
     Layer,
     Points,
+    coordinate,
     counted,
     damaged,
     read_bytes,
@@ -77,7 +78,7 @@ def _documents(path: Path, unread: Counter[str]) -> Iterator[tuple[str, bytes]]:
         if name.lower().endswith(".kml"):
             yield members.label(name), members.read(name, max_bytes=MAX_TEXT_BYTES)
         else:
-            unread["picture or other file"] += 1
+            unread["file inside the KMZ"] += 1
 
 
 def _cells(mark: Element) -> dict[str, Any]:
@@ -126,7 +127,7 @@ def _pairs(element: Element) -> list[tuple[float, float]]:
 def _pair(numbers: list[str]) -> tuple[float, float]:
     """More than three numbers can be two with decimal commas, so they are not guessed at."""
     x, y = numbers[:2] if len(numbers) in (2, 3) else ("", "")
-    return markup.number(x), markup.number(y)
+    return coordinate(x), coordinate(y)
 
 
 def _tracks(name: str, root: Element, types: dict[str, str]) -> Layer:
@@ -182,8 +183,9 @@ def _placemarks(schema: str, rows: pl.DataFrame, geometry: pl.Expr) -> list[str]
     stamp = markup.joined("<TimeStamp>", own("time").replace("", None), "</TimeStamp>")
     span = markup.joined("<TimeSpan>", (own("start time") + own("end time")).replace("", None), "</TimeSpan>")
     data = [markup.element("SimpleData", column, attributes=name) for name, column in _data_columns(rows)]
-    extended = (f'<ExtendedData><SchemaData schemaUrl="#{schema}">', *data, "</SchemaData></ExtendedData>")
-    parts = (own("name"), own("description"), stamp, span, *extended, geometry)
+    opening = f'<ExtendedData><SchemaData schemaUrl="#{schema}">'
+    extended = markup.joined(opening, *data, "</SchemaData></ExtendedData>")
+    parts = (own("name"), own("description"), stamp, span, extended, geometry)
     return rows.select(markup.joined("<Placemark>", *parts, "</Placemark>\n")).to_series().to_list()
 
 

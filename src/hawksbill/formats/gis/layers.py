@@ -1,5 +1,6 @@
 """What the map formats have in common: layers in, and points out."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -92,6 +93,15 @@ def counted(counts: Counter[str]) -> list[str]:
         noun, space, rest = thing.partition(" ")
         phrases += [f"{count:,} {noun}{'s' * (count > 1)}{space}{rest}"] * (count > 0)
     return phrases
+
+
+def coordinate(given: Any) -> float:
+    """Infinite where it is no number, so that the row is refused, or blanked on request, like any other."""
+    try:
+        value = float(given)
+    except (ValueError, TypeError, OverflowError):
+        return math.inf
+    return value if math.isfinite(value) else math.inf
 
 
 def from_wkb(name: str, wkb: Any) -> Any:

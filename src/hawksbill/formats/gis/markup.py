@@ -1,6 +1,5 @@
 """What GPX and KML share: cells as XML text, and the order of a track's points."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -24,15 +23,6 @@ def without_namespaces(root: Element) -> Element:
     for element in root.iter():
         element.tag = local_name(element)
     return root
-
-
-def number(text: str | None) -> float:
-    """Infinite where it is no number, so that the row is refused, or blanked on request, like any other."""
-    try:
-        value = float(text or "")
-    except ValueError:
-        return math.inf
-    return value if math.isfinite(value) else math.inf
 
 
 def frame_of(records: list[dict[str, Any]]) -> pl.DataFrame:

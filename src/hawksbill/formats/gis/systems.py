@@ -35,9 +35,10 @@ def publishable(crs: str) -> str | None:
     system = pyproj.CRS(crs)
     projection = (system.source_crs or system if system.is_bound else system).coordinate_operation
     for parameter in projection.params if projection else []:
-        steps = parameter.value / _ROUND.get(parameter.unit_category, parameter.value or 1)
-        if abs(steps - round(steps)) > 1e-9:
-            return None
+        if step := _ROUND.get(parameter.unit_category or ""):
+            steps = float(parameter.value) / step
+            if abs(steps - round(steps)) > 1e-9:
+                return None
     return pyproj.CRS.from_json_dict(_unnamed(system.to_json_dict())).to_wkt()
 
 
