@@ -146,7 +146,8 @@ def test_related_tables_protect_both_deployments_at_a_site(tmp_path):
         "d1,s1,2.3161,102.0704,1\nd2,s1,2.3161,102.0704,2\nd3,s2,2.9,102.9,3\n"
     )
     (tmp_path / "seen.csv").write_text(
-        "deploymentID,observationType,scientificName\nd1,animal,Aus bus\nd2,animal,Gus hus\nd3,animal,Gus hus\nd3,blank,\n"
+        "deploymentID,observationType,scientificName\nd1,animal,Aus bus\nd2,animal,Gus hus\n"
+        "d3,animal,Gus hus\nd3,blank,\n"
     )
     inputs = [tmp_path / "deployments.csv", tmp_path / "seen.csv"]
     assert (

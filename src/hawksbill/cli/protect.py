@@ -40,6 +40,7 @@ from hawksbill.cli.terminal import progress_bar, show
 @options.key_file
 @click.option("--dataset", metavar="NAME", help="What the ledger calls this data. [its path]")
 @click.option("--crosswalk", type=options.PATH, help="Also write a private CSV from pseudonyms to your ids.")
+@click.option("--scheduler", metavar="local|ADDRESS", help="Work on a folder of parts with Dask.")
 @click.option("--dry-run", is_flag=True, help="Show what would happen to each column, and write nothing.")
 @options.force
 @options.as_json

@@ -48,6 +48,15 @@ def category_dependence(codes: Ints, lat: Floats, lon: Floats) -> float:
     return float(max([overall, *each]))
 
 
+def limit(count: int, *, likely: bool = False) -> float:
+    """The most dependence that passes: what chance gives in so many values, within bounds.
+
+    It takes more against a column whose header is `likely` harmless.
+    """
+    least, most = (0.5, 0.8) if likely else (0.08, 0.5)
+    return min(max(4 / math.sqrt(count), least), most)
+
+
 def order_follows_position(lat: Floats, lon: Floats) -> bool:
     """Whether consecutive points run in one direction, or lie close, more than in a shuffled list."""
     return any(_runs_one_way(axis) or _steps_are_short(axis) for axis in (lat, lon))

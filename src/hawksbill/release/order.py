@@ -19,7 +19,7 @@ _MOST_POINTS = 200_000
 _ENOUGH_MOVES = 1000
 _RARE_TIES = 0.05
 BUCKET_BYTES = 100_000_000
-_RANK = "\0rank"
+RANK = "hawksbill rank"
 
 
 class OrderWatch:
@@ -44,10 +44,13 @@ class OrderWatch:
             rows = rows[_not_advancing(self._time.read(batch.rows), rows)]
         self._starts = np.hstack([self._starts, [batch.lat[rows], batch.lon[rows]]])
         if self._starts.shape[1] > _MOST_POINTS:
-            self._found, self._starts = self.follows_position(), np.empty((2, 0))
+            self.follows_position()
 
     def follows_position(self) -> bool:
-        return self._found or order_follows_position(*self._starts)
+        """Of the rows so far."""
+        self._found = self._found or order_follows_position(*self._starts)
+        self._starts = np.empty((2, 0))
+        return self._found
 
 
 def _moves(lat: Floats, lon: Floats) -> np.ndarray:
@@ -66,18 +69,18 @@ def _not_advancing(times: pl.Series, rows: np.ndarray) -> Mask:
 
 
 def shuffled(batches: Iterable[pl.DataFrame], *, rows: int, handle: str | None) -> Iterator[pl.DataFrame]:
-    """Published rows in the order of a hash of what they say, which can tell nothing further.
+    """Published rows in the order of a hash of what they say, which can tell nothing further."""
+    return (batch.drop(RANK) for batch in by_rank(batches, rows=rows, handle=handle))
 
-    A table too large for memory goes through buckets in a nameless temporary file.
-    """
-    ranked = (
-        batch.with_columns(_rank(batch[[c for c in batch.columns if c != handle]])) for batch in batches
-    )
+
+def by_rank(batches: Iterable[pl.DataFrame], *, rows: int, handle: str | None) -> Iterator[pl.DataFrame]:
+    """The same, with that hash as a column. A large table goes through a nameless temporary file."""
+    ranked = (batch.with_columns(_rank(batch.drop(filter(None, [handle])))) for batch in batches)
     first = next(ranked)
     count = math.ceil(rows * size_in_memory(first) / max(len(first), 1) / BUCKET_BYTES)
     whole = chain([first], ranked)
     for bucket in _buckets(whole, count) if count > 1 else [pl.concat(whole)]:
-        yield bucket.sort(_RANK).drop(_RANK)
+        yield bucket.sort(RANK)
 
 
 def size_in_memory(frame: pl.DataFrame) -> int:
@@ -86,14 +89,14 @@ def size_in_memory(frame: pl.DataFrame) -> int:
 
 def _rank(batch: pl.DataFrame) -> pl.Series:
     texts = (as_text(column) if column.dtype.is_nested() else column for column in batch)
-    return pl.DataFrame(list(texts)).hash_rows().alias(_RANK)
+    return pl.DataFrame(list(texts)).hash_rows().alias(RANK)
 
 
 def _buckets(batches: Iterable[pl.DataFrame], count: int) -> Iterator[pl.DataFrame]:
     spans: dict[int, list[tuple[int, int]]] = {}
     with tempfile.TemporaryFile() as spill:
         for batch in batches:
-            bucket = (batch[_RANK] // (2**64 // count + 1)).alias("\0bucket")
+            bucket = (batch[RANK] // (2**64 // count + 1)).alias("\0bucket")
             for (number,), part in batch.with_columns(bucket).group_by(bucket.name):
                 part.drop(bucket.name).write_ipc(packed := io.BytesIO())
                 spans.setdefault(number, []).append((spill.tell(), spill.write(packed.getbuffer())))

@@ -27,16 +27,26 @@ class Batch:
     start: int = 0  # how many of the table's rows come before
 
 
+def no_progress(stage: str, done: int, total: int | None) -> None:
+    pass
+
+
 def in_threads(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
     """Like `map`, but working ahead while the caller reads and writes."""
-    pending: deque[Future[U]] = deque()
     with ThreadPoolExecutor(_AHEAD) as pool:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > _AHEAD:
-                yield pending.popleft().result()
-        while pending:
+        yield from in_order(pool.submit, work, items, ahead=_AHEAD)
+
+
+def in_order(
+    submit: Callable[..., Future[U]], work: Callable[[T], U], items: Iterable[T], *, ahead: int
+) -> Iterator[U]:
+    pending: deque[Future[U]] = deque()
+    for item in items:
+        pending.append(submit(work, item))
+        if len(pending) > ahead:
             yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
 
 
 def blanked(column: pl.Series, cells: Mask) -> pl.Series:

@@ -1,38 +1,54 @@
-"""From a source and a policy to one transform for each table: everything before a row is written."""
+"""What the user asked for, and the steps from it to methods that every kind of input shares."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import polars as pl
 
+from hawksbill.core.arrays import Floats, Ints
 from hawksbill.core.key import Key
-from hawksbill.errors import InputError, PositionNotFound
 from hawksbill.formats.locate import Layout
 from hawksbill.formats.source import Table
-from hawksbill.release.anchors import Anchors, parents_first
-from hawksbill.release.crosswalk import Crosswalk
-from hawksbill.release.guard import KnownPlaces
+from hawksbill.release.anchors import Anchors
 from hawksbill.release.methods import Method, method_for
 from hawksbill.release.pipeline import Progress
-from hawksbill.release.plan import make_plan
 from hawksbill.release.policy.links import Links
 from hawksbill.release.policy.matching import Matcher
 from hawksbill.release.policy.rules import Policy
+from hawksbill.release.result import TableResult
 from hawksbill.release.settings import Publish
 from hawksbill.release.survey import Job, Survey
-from hawksbill.release.transform import Transform
 from hawksbill.release.treatments import Choices
 
 if TYPE_CHECKING:
     from hawksbill.release.within import Within
 
+_MOST_POINTS = 5000
+
+
+@dataclass(frozen=True, repr=False)
+class Extent:
+    """Where the true points are, as far as any method needs to know."""
+
+    latitudes: tuple[float, float]  # the nearest to the equator, and the farthest
+    some_points: Floats
+
+    @classmethod
+    def of(cls, surveys: Sequence[Survey]) -> Self:
+        nearest, farthest = zip(*(survey.latitudes for survey in surveys), strict=True)
+        points = np.hstack([survey.some_points for survey in surveys])
+        return cls((min(nearest), max(farthest)), points[:, :: 1 + points.shape[1] // _MOST_POINTS])
+
+    def check(self, methods: Sequence[Method]) -> None:
+        for method in methods:
+            if method.confined and self.some_points.size:
+                method.confined.check(*self.some_points)
+
 
 @dataclass(frozen=True)
 class Request:
-    """What the user asked for."""
-
     policy: Policy
     key: Key
     layout: Layout
@@ -40,67 +56,46 @@ class Request:
     within: "Within | None"
     dataset: str | None
     blank_bad: bool
+    files: Sequence[Path]
+    """Those of the policy and the region."""
+
+    def job(self, tables: Sequence[Table], progress: Progress, *, hold: bool = True) -> tuple[Job, Matcher]:
+        """What the surveys of these tables share, once the options are checked against their columns."""
+        columns = [column for table in tables for column in table.columns]
+        self.choices.check(columns)
+        matcher = Matcher(self.policy, self.key, columns)
+        links = Links(matcher, tables) if self.policy.rules else None
+        job = Job(
+            self.policy, self.layout, self.choices, self.blank_bad, progress, Anchors(tables), links, hold
+        )
+        return job, matcher
+
+    def used(self, ranks: Sequence[Ints] | None, tables: int) -> tuple[list[int], Sequence[Ints | None]]:
+        """The policy's ranks that any row has, and each table's ranks as indices into those."""
+        default = [self.policy.rank(self.policy.default)]
+        if ranks is None:
+            return default, [None] * tables
+        used = sorted({int(rank) for own in ranks for rank in np.unique(own)}) or default
+        return used, [np.searchsorted(used, own).astype(own.dtype) for own in ranks]
+
+    def methods(self, used: Sequence[int], extent: Extent) -> list[Method]:
+        options: dict[str, Any] = {
+            "within": self.within,
+            "dataset": self.dataset,
+            "latitudes": extent.latitudes,
+        }
+        return [method_for(self.policy.settings[rank], self.key, **options) for rank in used]
 
 
 @dataclass(frozen=True)
-class Prepared:
-    transforms: dict[Table, Transform]
+class Outcome:
     methods: list[Method]
+    tables: list[TableResult]
     left_out: list[str]
     unmatched: list[str]
+    data: Any = None
 
 
-def prepare(
-    tables: Sequence[Table], request: Request, crosswalk: Crosswalk | None, progress: Progress
-) -> Prepared:
-    policy = request.policy
-    columns = [column for table in tables for column in table.columns]
-    request.choices.check(columns)
-    matcher = Matcher(policy, request.key, columns)
-    links = Links(matcher, tables) if policy.rules else None
-    job = Job(policy, request.layout, request.choices, request.blank_bad, progress, Anchors(tables), links)
-    surveys, left_out = _survey(tables, job)
-
-    ranks = links.ranks() if links else {}
-    used = np.unique(np.concatenate([[], *ranks.values()])).astype(int).tolist() or [
-        policy.rank(policy.default)
-    ]
-    latitudes = min(survey.latitudes[0] for survey in surveys), max(survey.latitudes[1] for survey in surveys)
-    methods = [
-        method_for(
-            policy.settings[rank],
-            request.key,
-            within=request.within,
-            dataset=request.dataset,
-            latitudes=latitudes,
-        )
-        for rank in used
-    ]
-    some_points = np.hstack([survey.some_points for survey in surveys])
-    for method in methods:
-        if method.confined and some_points.size:
-            method.confined.check(*some_points)
-
-    mixed = sum(method.setting != Publish.WITHHOLD for method in methods) > 1
-    places = KnownPlaces(pl.concat([survey.place_names.values() for survey in surveys]))
-    transforms = {}
-    for survey in surveys:
-        plan = make_plan(survey, places, radius_m=job.radius_m, mixed=mixed)
-        own_ranks = np.searchsorted(used, ranks[survey.table]) if links else None
-        transforms[survey.table] = Transform(survey, plan, methods, own_ranks, crosswalk)
-    return Prepared(transforms, methods, left_out, matcher.unmatched())
-
-
-def _survey(tables: Sequence[Table], job: Job) -> tuple[list[Survey], list[str]]:
-    """The surveys of the tables to publish, and a phrase for each of the others."""
-    surveys, failures = {}, {}
-    for table in parents_first(tables):
-        try:
-            surveys[table] = Survey(table, job)
-        except PositionNotFound as failure:
-            failures[table.name] = failure
-    if not any(survey.position for survey in surveys.values()):
-        fault = InputError("No table has coordinates. Name their columns with --lat and --lon.")
-        raise next(iter(failures.values()), fault)
-    left_out = [f"{name}, which has no coordinates" for name in failures]
-    return [surveys[table] for table in tables if table in surveys], left_out
+def is_mixed(methods: Sequence[Method]) -> bool:
+    """Whether published rows differ in protection."""
+    return sum(method.setting != Publish.WITHHOLD for method in methods) > 1

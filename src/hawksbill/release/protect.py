@@ -1,7 +1,6 @@
 """The main job: sensitive locations in, and a release that is safe to publish out."""
 
 import os
-from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,15 +11,19 @@ from hawksbill.core.key import Key
 from hawksbill.errors import InputError
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.locate import Layout
-from hawksbill.formats.opening import open_source
+from hawksbill.formats.opening import input_paths, open_source
+from hawksbill.formats.partitions import find_partitions
+from hawksbill.formats.source import Source
 from hawksbill.release import history
 from hawksbill.release.crosswalk import Crosswalk
-from hawksbill.release.pipeline import Progress
+from hawksbill.release.parts.folder import publish_parts
+from hawksbill.release.pipeline import Progress, no_progress
 from hawksbill.release.policy.rules import Policy, choose_policy
-from hawksbill.release.prepare import Request, prepare
+from hawksbill.release.prepare import Request
 from hawksbill.release.result import Release
 from hawksbill.release.statement import write_statement
 from hawksbill.release.treatments import Choices
+from hawksbill.release.whole import publish_whole
 from hawksbill.store.keys import KeyLike, key_paths, resolve_key
 from hawksbill.store.ledger import dataset_name
 from hawksbill.store.staging import Staging, statement_path
@@ -57,9 +60,10 @@ def protect(
     key: KeyLike = None,
     dataset: str | None = None,
     crosswalk: PathLike | None = None,
+    scheduler: str | None = None,
     dry_run: bool = False,
     force: bool = False,
-    progress: Progress = lambda *_: None,
+    progress: Progress = no_progress,
 ) -> Release:
     """Protect a file, a package, a list of related files, or a pandas, GeoPandas or Polars frame.
 
@@ -72,59 +76,55 @@ def protect(
         raise InputError("--per dataset moves every row alike, so it cannot follow a --policy.")
     region = _within(rules, within, width=width, shore=shore, prior=prior, move=move)
     layout, choices = Layout(lat, lon, crs, hemisphere), Choices(_names(keep), _names(drop))
-    source = open_source(data)
-    inputs = _paths(data)
+    inputs, files = input_paths(data), [*rules.files, *input_paths(within), *input_paths(prior)]
     versions = _versions(inputs)
     output, crosswalk = (None if dry_run or path is None else Path(path) for path in (output, crosswalk))
+    parts = (
+        find_partitions(inputs[0])
+        if len(inputs) == 1 and inputs[0].is_dir() and (output or dry_run)
+        else None
+    )
+    source = None if parts else open_source(data)
 
-    with Staging(
-        force=force, inputs=[*inputs, *rules.files, *_paths([within, prior]), *key_paths(key)]
-    ) as staging:
-        if output:
-            source.check_output(output)
-            if crosswalk and output.resolve() in crosswalk.resolve().parents:
-                raise InputError("The crosswalk is private, so it cannot go inside the release.")
-        for path in filter(None, (output, output and statement_path(output), crosswalk)):
-            staging.check(path)
+    with Staging(force=force, inputs=[*inputs, *files, *key_paths(key)]) as staging:
+        _check_outputs(source, output, crosswalk, staging)
         secret = Key.generate() if dry_run else resolve_key(key)  # a dry run shows nothing of the real draw
-        request = Request(rules, secret, layout, choices, region, dataset_name(data, dataset), blank_bad_rows)
+        dataset = dataset_name(data, dataset)
+        request = Request(rules, secret, layout, choices, region, dataset, blank_bad_rows, files)
         pairs = Crosswalk() if crosswalk else None
-        prepared = prepare(source.tables, request, pairs, progress)
-
-        published = {table: transform.batches(progress) for table, transform in prepared.transforms.items()}
-        collected = None
-        if output:
-            source.write(published, output, staging)
-        elif dry_run:
-            for batches in published.values():
-                deque(batches, maxlen=0)
-        else:
-            collected = source.collect(published)
+        if source:
+            done = publish_whole(
+                source, request, output, staging, crosswalk=pairs, dry_run=dry_run, progress=progress
+            )
+        elif parts:
+            done = publish_parts(parts, request, output, staging, scheduler=scheduler, progress=progress)
         if _versions(inputs) != versions:
             raise InputError("The input changed while it was being read. Run this again.")
 
-        tables = [transform.result for transform in prepared.transforms.values()]
-        past = history.record(
-            prepared.methods, secret, dataset=request.dataset, own_key=key is None, dry_run=dry_run
-        )
-        statement = write_statement(prepared.methods, [table.columns for table in tables], past.sentence)
+        past = history.record(done.methods, secret, dataset=dataset, own_key=key is None, dry_run=dry_run)
+        statement = write_statement(done.methods, [table.columns for table in done.tables], past.sentence)
         if output:
             staging.create(statement_path(output)).write(statement.encode())
         if pairs and crosswalk:
             pairs.write(staging.create(crosswalk, private=True))
-    left_out = [*source.left_out, *prepared.left_out]
     return Release(
-        prepared.methods,
-        statement,
-        tables,
-        past,
-        left_out,
-        prepared.unmatched,
-        collected,
-        output,
-        crosswalk,
-        dry_run,
+        **vars(done), statement=statement, history=past, output=output, crosswalk=crosswalk, dry_run=dry_run
     )
+
+
+def _check_outputs(
+    source: Source | None, output: Path | None, crosswalk: Path | None, staging: Staging
+) -> None:
+    if source and output:
+        source.check_output(output)
+    if crosswalk and not source:
+        raise InputError(
+            "A crosswalk is held in memory, so it is not made for a folder of parts. Give it one part."
+        )
+    if crosswalk and output and output.resolve() in crosswalk.resolve().parents:
+        raise InputError("The crosswalk is private, so it cannot go inside the release.")
+    for path in filter(None, (output, output and statement_path(output), crosswalk)):
+        staging.check(path)
 
 
 def _within(policy: Policy, within: Any, **options: Any) -> "Within | None":
@@ -146,11 +146,7 @@ def _names(given: str | Sequence[str]) -> list[str]:
     return [given] if isinstance(given, str) else [str(name) for name in given]
 
 
-def _paths(data: Any) -> list[Path]:
-    items = data if isinstance(data, list | tuple) else [data]
-    return [Path(item) for item in items if isinstance(item, str | os.PathLike)]
-
-
 def _versions(paths: Sequence[Path]) -> list[tuple[int, int]]:
     """The two passes must see the same rows."""
-    return [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, filter(Path.is_file, paths))]
+    files = (file for path in paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path]))
+    return [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, filter(Path.is_file, files))]

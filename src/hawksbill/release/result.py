@@ -20,6 +20,7 @@ from hawksbill.store.staging import statement_path
 
 _TITLES = {Treatment.PROTECT: "Moved", Treatment.KEEP: "Kept", Treatment.PSEUDONYM: "Pseudonyms"}
 _MOST_UNMATCHED = 20
+_MOST_POINTS = 200_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,7 +33,8 @@ class PointSample:
     lon: Floats
 
     def __add__(self, other: "PointSample") -> "PointSample":
-        return PointSample(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+        both = np.hstack([list(vars(self).values()), list(vars(other).values())])
+        return PointSample(*both[:, :: 1 + both.shape[1] // _MOST_POINTS])
 
 
 @dataclass

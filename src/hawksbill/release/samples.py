@@ -15,7 +15,7 @@ class ColumnSample:
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self._random = np.random.default_rng(0)  # no secret: the same file must get the same plan
+        self._random = np.random.default_rng(0)  # no secret: the same rows must get the same plan
         self._cells = pl.DataFrame()
 
     def add(self, batch: Batch) -> None:
@@ -33,6 +33,12 @@ class ColumnSample:
                 "ticket": self._random.random(len(picks)) * (len(picks) / max(count, 1)),
             }
         )
+        self._keep(cells)
+
+    def merge(self, other: "ColumnSample") -> None:
+        self._keep(other._cells)
+
+    def _keep(self, cells: pl.DataFrame) -> None:
         self._cells = pl.concat([self._cells, cells]) if self._cells.width else cells
         if len(self._cells) > 4 * SAMPLE_CELLS:
             self._cells = self._cells.bottom_k(SAMPLE_CELLS, by="ticket")
@@ -52,8 +58,19 @@ class PlaceNames:
     def add(self, batch: Batch) -> None:
         for column, seen in self._names.items():
             if len(seen) < _MOST_NAMES:
-                found = as_text(batch.rows[column]).unique(maintain_order=True).head(_MOST_NAMES)
-                self._names[column] = pl.concat([seen, _detached(found)]).unique(maintain_order=True)
+                self._keep(
+                    column,
+                    _detached(as_text(batch.rows[column]).unique(maintain_order=True).head(_MOST_NAMES)),
+                )
+
+    def merge(self, other: "PlaceNames") -> None:
+        for column, names in other._names.items():
+            self._keep(column, names)
+
+    def _keep(self, column: str, names: pl.Series) -> None:
+        self._names[column] = (
+            pl.concat([self._names[column], names]).unique(maintain_order=True).head(_MOST_NAMES)
+        )
 
     def values(self) -> pl.Series:
         return pl.concat([pl.Series(dtype=pl.String), *self._names.values()]).drop_nulls()

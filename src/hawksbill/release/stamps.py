@@ -51,7 +51,7 @@ def appended(existing: pl.Series | None, notes: pl.Series, *, unless: Mask) -> p
     if existing is None or existing.null_count() == len(existing):
         return notes
     text = as_text(existing)
-    said = text.str.contains(notes, literal=True).fill_null(True) | pl.Series(unless)
+    said = text.str.contains(pl.lit(notes), literal=True).fill_null(True) | pl.Series(unless)
     return notes.zip_with(is_missing(text), text.zip_with(said, text + " | " + notes))
 
 

@@ -18,7 +18,6 @@ from hawksbill.release.pipeline import Batch, Progress, in_threads
 from hawksbill.release.policy.links import Links
 from hawksbill.release.policy.rules import Policy
 from hawksbill.release.samples import ColumnSample, PlaceNames
-from hawksbill.release.settings import Publish, radius_m
 from hawksbill.release.treatments import Choices, Treatment, by_header
 
 HELD_BYTES = 400_000_000
@@ -36,23 +35,19 @@ class Job:
     progress: Progress
     anchors: Anchors
     links: Links | None
+    hold: bool
     held_bytes: int = 0
-
-    @property
-    def radius_m(self) -> float:
-        """The largest that any published row can get."""
-        return max((radius_m(each) for each in self.policy.settings if each != Publish.WITHHOLD), default=0)
 
 
 class Survey:
     def __init__(self, table: Table, job: Job) -> None:
-        self.table, self._job = table, job
+        self.table, self._anchors, self._blank_bad = table, job.anchors, job.blank_bad
         batches = table.batches()
         first = next(batches)
         columns = [name for name in table.columns if name != table.handle]
         self.position = _position(table, first, job.layout)
         ids = job.anchors.id_columns(table)
-        self.decided = by_header(columns, self.position, job.choices, ids=ids, radius_m=job.radius_m)
+        self.decided = by_header(columns, self.position, job.choices, ids=ids, radius_m=job.policy.radius_m)
         """The columns that their header or the user settles. The values decide the others."""
         kept = job.choices.kept(columns)
         self.samples = {
@@ -71,11 +66,22 @@ class Survey:
 
         needed = {*(self.position.parts if self.position else ()), *self.uncertainty_columns, *ids}
         self._columns = [name for name in table.columns if name in needed or name not in gone]
-        self._held: list[Batch] | None = []
+        self._held: list[Batch] | None = [] if job.hold else None
         for batch, bad_rows in self._located(chain([first], batches)):
-            self._add(batch)
+            self._add(batch, job)
             self.bad_rows += bad_rows
             job.progress("Checking", self.rows, table.expected_rows())
+        self.order.follows_position()  # settled now, so that the points behind it can go
+
+    def take_samples(self, other: "Survey") -> None:
+        """Speak for another part of the same table too, when the plan is made."""
+        for name, sample in self.samples.items():
+            sample.merge(other.samples[name])
+        self.place_names.merge(other.place_names)
+        other.forget_samples()
+
+    def forget_samples(self) -> None:
+        self.samples, self.place_names = {}, PlaceNames([])
 
     def batches(self) -> Iterator[Batch]:
         """The rows again, in the columns that may be published."""
@@ -89,13 +95,13 @@ class Survey:
         def locate(numbered: tuple[int, pl.DataFrame]) -> tuple[Batch, int]:
             start, rows = numbered
             if self.position is None:
-                return Batch(rows, *self._job.anchors.locate(self.table, rows), start), 0
-            points = self.position.read(rows, start, blank_bad=self._job.blank_bad)
+                return Batch(rows, *self._anchors.locate(self.table, rows), start), 0
+            points = self.position.read(rows, start, blank_bad=self._blank_bad)
             return Batch(rows, points.lat, points.lon, start), points.bad
 
         return in_threads(locate, _numbered(frames))
 
-    def _add(self, batch: Batch) -> None:
+    def _add(self, batch: Batch, job: Job) -> None:
         self.rows += len(batch.rows)
         self._add_points(batch)
         for sample in self.samples.values():
@@ -103,10 +109,10 @@ class Survey:
         self.place_names.add(batch)
         self.order.add(batch)
         self.marks.add(batch)
-        self._job.anchors.add(self.table, batch)
-        if self._job.links:
-            self._job.links.add(self.table, batch)
-        self._hold(Batch(batch.rows[self._columns], batch.lat, batch.lon, batch.start))
+        job.anchors.add(self.table, batch)
+        if job.links:
+            job.links.add(self.table, batch)
+        self._hold(Batch(batch.rows[self._columns], batch.lat, batch.lon, batch.start), job)
 
     def _add_points(self, batch: Batch) -> None:
         located = np.flatnonzero(~np.isnan(batch.lat))
@@ -116,9 +122,9 @@ class Survey:
         some = located[:: 1 + len(located) // 200]
         self.some_points = np.hstack([self.some_points[:, -2000:], [batch.lat[some], batch.lon[some]]])
 
-    def _hold(self, batch: Batch) -> None:
-        self._job.held_bytes += size_in_memory(batch.rows) + 2 * batch.lat.nbytes
-        if self._held is not None and self._job.held_bytes <= HELD_BYTES:
+    def _hold(self, batch: Batch, job: Job) -> None:
+        job.held_bytes += size_in_memory(batch.rows) + 2 * batch.lat.nbytes
+        if self._held is not None and job.held_bytes <= HELD_BYTES:
             self._held.append(batch)
         else:
             self._held = None

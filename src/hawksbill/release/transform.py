@@ -73,12 +73,12 @@ class Transform:
             }
 
     def batches(self, progress: Progress) -> Iterator[pl.DataFrame]:
-        published = self._in_source_order(progress)
+        published = self.in_source_order(progress)
         if self._plan.reorder:
             return shuffled(published, rows=self._survey.rows, handle=self._survey.table.handle)
         return published
 
-    def _in_source_order(self, progress: Progress) -> Iterator[pl.DataFrame]:
+    def in_source_order(self, progress: Progress) -> Iterator[pl.DataFrame]:
         for rows, result in in_threads(self._publish, self._survey.batches()):
             self.result.add(result)
             yield rows

@@ -1,7 +1,5 @@
 """Deciding a column's treatment from a sample of its values. What cannot be shown harmless is withheld."""
 
-import math
-
 import numpy as np
 import polars as pl
 
@@ -74,7 +72,10 @@ def _numbers(meaning: Meaning, cells: pl.DataFrame, radius_m: float) -> Decision
     if len(values) < _FEWEST_CELLS:
         return None if likely else _TOO_FEW
     strength = dependence.number_dependence(values, lat, lon)
-    if strength > _limit(len(values), likely=likely) or dependence.copy_strength(values, lat, lon) > 0.9:
+    if (
+        strength > dependence.limit(len(values), likely=likely)
+        or dependence.copy_strength(values, lat, lon) > 0.9
+    ):
         return _PREDICTS
     # Within one place, an elevation is a constant with some noise, which no test of dependence can see.
     low, middle, high = np.quantile(values, [0.1, 0.5, 0.9])
@@ -123,15 +124,9 @@ def _categories(text: pl.Series, cells: pl.DataFrame, places: KnownPlaces) -> De
         return _TOO_UNIFORM
     codes = cells["text"].rank("dense").to_numpy().astype(np.int64) - 1
     strength = dependence.category_dependence(codes, cells["lat"].to_numpy(), cells["lon"].to_numpy())
-    if strength > _limit(len(cells), likely=False):
+    if strength > dependence.limit(len(cells)):
         return _PREDICTS
     return Decision(Treatment.KEEP, _SHOWN_HARMLESS, vetted=frozenset(values.filter(usable)))
-
-
-def _limit(count: int, *, likely: bool) -> float:
-    """The most dependence that passes: what chance gives in so many cells, within bounds."""
-    least, most = (0.5, 0.8) if likely else (0.08, 0.5)
-    return min(max(4 / math.sqrt(count), least), most)
 
 
 def _mostly(found: pl.Series) -> bool:

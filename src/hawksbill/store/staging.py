@@ -52,6 +52,15 @@ class Staging:
 
     def create_folder(self, path: Path) -> Path:
         """A hidden folder that will become `path`. A kill can leave it, so put only what is safe in it."""
+        draft = self._add_folder(path, _hidden_beside(path))
+        self._open.callback(shutil.rmtree, draft, ignore_errors=True)
+        return draft
+
+    def resume_folder(self, path: Path) -> Path:
+        """The same, but it outlasts a failure, and is given again to the next run for that path."""
+        return self._add_folder(path, path.resolve().with_name(f".{path.resolve().name}.unfinished"))
+
+    def _add_folder(self, path: Path, draft: Path) -> Path:
         self.check(path)
         if (
             path.exists()
@@ -59,10 +68,8 @@ class Staging:
             and not (path.is_dir() and statement_path(path).exists())
         ):
             raise InputError(f"{path} is not an earlier release, so it is not replaced. Name a new folder.")
-        path.resolve().parent.mkdir(parents=True, exist_ok=True)
-        self._folders[path] = draft = _hidden_beside(path)
-        draft.mkdir()
-        self._open.callback(shutil.rmtree, draft, ignore_errors=True)
+        draft.mkdir(parents=True, exist_ok=True)
+        self._folders[path] = draft
         return draft
 
     def __enter__(self) -> Self:

@@ -13,7 +13,7 @@ from hawksbill.core.grid import Generalisation
 from hawksbill.core.guarantee import Guarantee, Per
 from hawksbill.errors import InputError
 from hawksbill.release.policy.taxa import Entry, read_list
-from hawksbill.release.settings import Publish, Setting, strictness
+from hawksbill.release.settings import Publish, Setting, radius_m, strictness
 
 VERSION = 1
 MAX_BYTES = 2_000_000
@@ -43,6 +43,11 @@ class Policy:
     def settings(self) -> list[Setting]:
         """From the weakest to the strictest. A row's *rank* is an index into this."""
         return sorted({self.default, *(rule.setting for rule in self.rules)}, key=strictness)
+
+    @property
+    def radius_m(self) -> float:
+        """The largest that a published row can get."""
+        return max((radius_m(each) for each in self.settings if each != Publish.WITHHOLD), default=0)
 
     def rank(self, setting: Setting) -> int:
         return self.settings.index(setting)

@@ -103,7 +103,10 @@ def read_list(path: Path) -> list[Entry]:
         finest -= {name[-1:] for name in finest if len(name) > 1}
         if finest:
             entries.append(
-                Entry(" ".join(max(sorted(finest), key=len)).capitalize(), frozenset(finest | others - {()}))
+                Entry(
+                    " ".join(max((len(name), name) for name in finest)[1]).capitalize(),
+                    frozenset(finest | others - {()}),
+                )
             )
     if not entries:
         raise InputError(f"The species list {path} holds no names.")

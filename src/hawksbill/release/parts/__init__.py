@@ -1,0 +1,1 @@
+"""Protecting a partitioned table: one plan for all parts, made and applied a part at a time."""

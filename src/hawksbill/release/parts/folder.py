@@ -1,0 +1,163 @@
+"""Directing the work on a folder of parts: survey them all, plan once, publish each, and resume after a crash."""
+
+import math
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from hawksbill import __version__
+from hawksbill.core.arrays import Floats, Ints
+from hawksbill.errors import InputError
+from hawksbill.formats.partitions import Partitions
+from hawksbill.release import dependence, order
+from hawksbill.release.guard import KnownPlaces
+from hawksbill.release.parts.cluster import Map, workers
+from hawksbill.release.parts.tasks import (
+    Location,
+    Publication,
+    Surveyed,
+    counts_path,
+    gather_bucket,
+    saved_result,
+    survey_part,
+)
+from hawksbill.release.pipeline import Progress
+from hawksbill.release.plan import make_plan
+from hawksbill.release.policy.links import settle
+from hawksbill.release.prepare import Extent, Outcome, Request, is_mixed
+from hawksbill.release.result import TableResult
+from hawksbill.store.staging import Staging
+
+_ADDED_BYTES = 150  # to each row, by notes and pseudonyms
+_POINTS_PER_PART = 50
+
+
+def publish_parts(
+    parts: Partitions,
+    request: Request,
+    output: Path | None,
+    staging: Staging,
+    *,
+    scheduler: str | None,
+    progress: Progress,
+) -> Outcome:
+    with workers(scheduler) as run:
+        surveyed = _survey(parts, request, run, progress)
+        surveys = [each.survey for each in surveyed]
+        own_ranks = None
+        if request.policy.rules:
+            matcher = request.job([surveys[0].table], progress, hold=False)[1]
+            own_ranks = settle([each.links for each in surveyed if each.links], matcher.unknown_rank)
+        used, ranks = request.used(own_ranks, len(surveys))
+        extent = Extent.of(surveys)
+        methods = request.methods(used, extent)
+        extent.check(methods)
+        places = KnownPlaces(surveys[0].place_names.values())
+        plan = make_plan(surveys[0], places, radius_m=request.policy.radius_m, mixed=is_mixed(methods))
+        telling = any(survey.order.follows_position() for survey in surveys) or _parts_are_regions(surveyed)
+        publication = Publication(request, replace(plan, reorder=plan.reorder or telling), used, extent)
+        surveys[0].forget_samples()
+
+        result = TableResult(parts.folder.name, plan.columns, reordered=publication.plan.reorder)
+        draft = output and _draft(output, staging, _signature(parts, publication))
+        for each in _publish(parts, surveyed, ranks, publication, draft, run):
+            result.add(each)
+            progress("Protecting", result.rows + result.rows_withheld, sum(survey.rows for survey in surveys))
+    if draft:
+        _tidy(draft)
+    unmatched = [name for name in surveyed[0].unmatched if all(name in each.unmatched for each in surveyed)]
+    left_out = [f"{parts.others:,} other file{'s' * (parts.others > 1)} in the folder"] * (parts.others > 0)
+    return Outcome(methods, [result], left_out, unmatched)
+
+
+def _survey(parts: Partitions, request: Request, run: Map, progress: Progress) -> list[Surveyed]:
+    """Every part's survey. The first takes over the samples of the others, so memory stays flat."""
+    surveyed: list[Surveyed] = []
+    rows = 0
+    for each in run(partial(survey_part, request), [Location(parts.folder, path) for path in parts.paths]):
+        surveyed.append(each)
+        first, survey = surveyed[0].survey, each.survey
+        if survey.decided != first.decided or set(survey.table.columns) != set(first.table.columns):
+            raise InputError(
+                f"{survey.table.name} differs from {first.table.name} in its columns, or in which of them hold the "
+                "coordinates. Give every part the same columns, and name the coordinates with --lat and --lon."
+            )
+        if survey is not first:
+            first.take_samples(survey)
+        rows += survey.rows
+        progress("Checking", rows, rows * len(parts.paths) // len(surveyed))
+    return surveyed
+
+
+def _parts_are_regions(surveyed: Sequence[Surveyed]) -> bool:
+    """Whether the part that a row is in tells where it is, as after a sort or a split by grid square."""
+    points: list[Floats] = [
+        each.survey.some_points[:, :: 1 + each.survey.some_points.shape[1] // _POINTS_PER_PART]
+        for each in surveyed
+    ]
+    numbers = np.repeat(np.arange(len(points)), [some.shape[1] for some in points])
+    if len(np.unique(numbers)) < 2:
+        return False
+    mixed = np.random.default_rng(0).permutation(len(numbers))
+    lat, lon = np.hstack(points)[:, mixed]
+    return dependence.category_dependence(numbers[mixed], lat, lon) > dependence.limit(len(numbers))
+
+
+def _signature(parts: Partitions, publication: Publication) -> str:
+    """Equal for two runs only if the parts that one finished are right for the other."""
+    request, plan = publication.request, publication.plan
+    inputs = [*parts.paths, *request.files]
+    versions = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in inputs if path.exists()]
+    methods = [
+        (method.label, method.as_dict()) for method in request.methods(publication.used, publication.extent)
+    ]
+    facts = (__version__, versions, methods, plan.columns, plan.reorder, request.layout, request.blank_bad)
+    return request.key.derive(f"unfinished {facts}").fingerprint
+
+
+def _draft(output: Path, staging: Staging, signature: str) -> Path:
+    draft = staging.resume_folder(output)
+    if not (draft / f".{signature}").exists():
+        shutil.rmtree(draft)
+        draft.mkdir()
+        (draft / f".{signature}").touch()
+    return draft
+
+
+def _publish(
+    parts: Partitions,
+    surveyed: Sequence[Surveyed],
+    ranks: Sequence[Ints | None],
+    publication: Publication,
+    draft: Path | None,
+    run: Map,
+) -> Iterator[TableResult]:
+    surveys = [each.survey for each in surveyed]
+    if draft is None:
+        yield from run(publication, [(survey, own, None) for survey, own in zip(surveys, ranks, strict=True)])
+        return
+    # The source's file and folder names can name places, so parts are only numbered.
+    shuffle = publication.plan.reorder
+    paths = [
+        draft / (f".ranked-{n:05}" if shuffle else f"part-{n:05}{parts.suffix}") for n in range(len(surveys))
+    ]
+    done = {path for path in paths if counts_path(path).exists()}
+    yield from map(saved_result, done)
+    yield from run(
+        publication, [task for task in zip(surveys, ranks, paths, strict=True) if task[2] not in done]
+    )
+    if shuffle:
+        size_bytes = sum(each.size_bytes + _ADDED_BYTES * each.survey.rows for each in surveyed)
+        count = max(len(paths), math.ceil(size_bytes / order.BUCKET_BYTES))
+        buckets = [(n, draft / f"part-{n:05}{parts.suffix}") for n in range(count)]
+        gather = partial(gather_bucket, Location(parts.folder, parts.paths[0]), paths, count)
+        list(run(gather, [bucket for bucket in buckets if not bucket[1].exists()]))
+
+
+def _tidy(draft: Path) -> None:
+    for path in draft.glob(".*"):
+        path.unlink()

@@ -1,0 +1,71 @@
+"""Publishing a file, package or frame: read, plan, transform, write."""
+
+from collections import deque
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from hawksbill.errors import InputError, PositionNotFound
+from hawksbill.formats.source import Source, Table
+from hawksbill.release.anchors import parents_first
+from hawksbill.release.crosswalk import Crosswalk
+from hawksbill.release.guard import KnownPlaces
+from hawksbill.release.pipeline import Progress
+from hawksbill.release.plan import make_plan
+from hawksbill.release.policy.links import settle
+from hawksbill.release.prepare import Extent, Outcome, Request, is_mixed
+from hawksbill.release.survey import Job, Survey
+from hawksbill.release.transform import Transform
+from hawksbill.store.staging import Staging
+
+
+def publish_whole(
+    source: Source,
+    request: Request,
+    output: Path | None,
+    staging: Staging,
+    *,
+    crosswalk: Crosswalk | None,
+    dry_run: bool,
+    progress: Progress,
+) -> Outcome:
+    job, matcher = request.job(source.tables, progress)
+    surveys, left_out = _survey(source.tables, job)
+    own_ranks = settle([job.links.gathered], matcher.unknown_rank) if job.links else None
+    used, ranks = request.used(own_ranks, len(surveys))
+    extent = Extent.of(surveys)
+    methods = request.methods(used, extent)
+    extent.check(methods)
+    places = KnownPlaces(pl.concat([survey.place_names.values() for survey in surveys]))
+    by_table = {}
+    for survey, own in zip(surveys, ranks, strict=True):
+        plan = make_plan(survey, places, radius_m=request.policy.radius_m, mixed=is_mixed(methods))
+        by_table[survey.table] = Transform(survey, plan, methods, own, crosswalk)
+    transforms = {table: by_table[table] for table in source.tables if table in by_table}
+
+    published = {table: transform.batches(progress) for table, transform in transforms.items()}
+    data = None
+    if output:
+        source.write(published, output, staging)
+    elif dry_run:
+        for batches in published.values():
+            deque(batches, maxlen=0)
+    else:
+        data = source.collect(published)
+    results = [transform.result for transform in transforms.values()]
+    return Outcome(methods, results, [*source.left_out, *left_out], matcher.unmatched(), data)
+
+
+def _survey(tables: Sequence[Table], job: Job) -> tuple[list[Survey], list[str]]:
+    """The surveys of the tables to publish, in the order made, and a phrase for each of the others."""
+    surveys, failures = [], {}
+    for table in parents_first(tables):
+        try:
+            surveys.append(Survey(table, job))
+        except PositionNotFound as failure:
+            failures[table.name] = failure
+    if not any(survey.position for survey in surveys):
+        fault = InputError("No table has coordinates. Name their columns with --lat and --lon.")
+        raise next(iter(failures.values()), fault)
+    return surveys, [f"{name}, which has no coordinates" for name in failures]

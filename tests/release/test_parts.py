@@ -1,0 +1,139 @@
+import os
+import threading
+import time
+
+import distributed
+import numpy as np
+import polars as pl
+import pytest
+from helpers import KEY, run, scattered
+
+import hawksbill as hb
+from hawksbill.release.parts import tasks
+
+POLICY = '[[rule]]\ntaxon = "Aus bus"\nradius = "10km"\n[default]\npublish = "exact"\n'
+
+
+def sightings(rows=1200):
+    columns = {"id": range(rows), "species": "Gus hus", "locality": "Heron Gully"}
+    return scattered(rows, **columns, count=lambda frame, rng: rng.permutation(rows))
+
+
+def split(frame, folder, suffix="parquet", parts=6):
+    folder.mkdir(parents=True)
+    (folder / "_SUCCESS").touch()
+    for number, part in enumerate(frame.iter_slices(len(frame) // parts)):
+        getattr(part, f"write_{suffix}")(folder / f"Heron-{number}.{suffix}")
+    return folder
+
+
+def read(folder):
+    paths = sorted(folder.iterdir())
+    assert all(path.name.startswith("part-") for path in paths)
+    return pl.concat((pl.read_csv if path.suffix == ".csv" else pl.read_parquet)(path) for path in paths)
+
+
+def protect(data, output=None, **options):
+    return hb.protect(
+        data, output, **({"key": KEY} if "policy" in options else {"key": KEY, "radius": "1km"}) | options
+    )
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "csv"])
+def test_a_folder_gives_the_rows_of_the_whole_table(tmp_path, suffix):
+    release = protect(split(sightings(), tmp_path / "in", suffix), tmp_path / "out")
+    assert read(tmp_path / "out").equals(protect(sightings()).data)
+    assert release.tables[0].rows == 1200
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "out", "out.statement.md"]
+
+
+def test_one_plan_covers_a_column_that_is_harmless_within_each_part(tmp_path):
+    part = np.arange(1200) // 200
+    frame = scattered(1200, q7=lambda f, rng: rng.normal(100 * part, 30)).with_columns(pl.col("lat") + part)
+    assert "q7" in protect(frame[:200]).data.columns
+    protect(split(frame, tmp_path / "in"), tmp_path / "out")
+    assert "q7" not in read(tmp_path / "out").columns
+
+
+def test_parts_that_are_regions_are_mixed(tmp_path):
+    strips = pl.concat(
+        part.sample(fraction=1, shuffle=True, seed=0) for part in sightings().sort("lat").iter_slices(200)
+    )
+    protect(split(strips, tmp_path / "in"), tmp_path / "out")
+    published = read(tmp_path / "out")
+    assert published.sort("count").equals(protect(strips).data.sort("count"))
+    assert abs(np.corrcoef(published["lat"], np.arange(1200))[0, 1]) < 0.12
+
+
+def test_folder_names_become_columns_and_are_treated_like_them(tmp_path):
+    for year in (2020, 2021):
+        split(scattered(seed=year), tmp_path / f"in/year={year}/county=Heron%20Gully", parts=1)
+    assert run("protect", tmp_path / "in", "-o", tmp_path / "out", "--radius", "1km").exit_code == 0
+    published = read(tmp_path / "out")
+    assert set(published["year"]) == {"2020", "2021"}
+    assert "county" not in published.columns
+
+
+def test_a_rerun_finishes_the_remaining_parts_unless_the_settings_changed(tmp_path, monkeypatch):
+    folder, done, publish = split(sightings(), tmp_path / "in"), [], tasks.Publication.__call__
+
+    def crash_at(count):
+        def call(self, task):
+            if len(done) == count:
+                raise KeyboardInterrupt
+            done.append(task)
+            return publish(self, task)
+
+        done.clear()
+        monkeypatch.setattr(tasks.Publication, "__call__", call)
+
+    for radius, remaining in (("1km", 2), ("2km", 6)):
+        crash_at(4)
+        with pytest.raises(KeyboardInterrupt):
+            protect(folder, tmp_path / radius)
+        assert not (tmp_path / radius).exists()
+        crash_at(None)
+        assert protect(folder, tmp_path / radius, radius=radius).tables[0].rows == 1200
+        assert len(done) == remaining
+        assert read(tmp_path / radius).equals(protect(sightings(), radius=radius).data)
+
+
+def test_a_local_cluster_reports_a_bad_row(tmp_path):
+    frame = sightings()
+    frame[700, "lat"] = 123.456
+    result = run(
+        "protect", split(frame, tmp_path / "in"), "-o", tmp_path / "out", "--radius=1km", "--scheduler=local"
+    )
+    assert result.exit_code == 2
+    assert "Heron-3.parquet, row 101" in result.stderr
+
+
+def test_a_cluster_links_rows_across_parts_and_survives_a_killed_worker(tmp_path):
+    frame = sightings(4800).with_columns(animal_id=pl.col("id") % 100)
+    frame[4799, "species"] = "Aus bus"
+    folder = split(frame, tmp_path / "in", parts=24)
+    (policy := tmp_path / "policy.toml").write_text(POLICY)
+    protect(folder, tmp_path / "alone", policy=policy)
+
+    options = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
+        victim, killed = min(client.run(os.getpid).values()), []
+
+        def kill_mid_run():
+            deadline = time.monotonic() + 120
+            while not any(tmp_path.glob(".out.unfinished/.ranked-*")) and time.monotonic() < deadline:
+                time.sleep(0.005)
+            os.kill(victim, 9)
+            killed.append(not (tmp_path / "out").exists())
+
+        threading.Thread(target=kill_mid_run, daemon=True).start()
+        protect(folder, tmp_path / "out", policy=policy, scheduler=cluster.scheduler_address)
+    assert killed == [True]
+    published = read(tmp_path / "out")
+    assert published.equals(read(tmp_path / "alone"))
+    assert published["coordinateUncertaintyInMeters"].count() == 48
