@@ -43,6 +43,8 @@ class DarwinCoreArchive(Package):
 
     def _join(self, where: str) -> None:
         core, *extensions = self._tables
+        if term_name(core.row_type) == "Event" and {"eventID", "parentEventID"} <= set(core.columns):
+            core.joins = [Join("parentEventID", core, "eventID")]
         occurrences = [
             t for t in extensions if term_name(t.row_type) == "Occurrence" and "occurrenceID" in t.columns
         ]

@@ -1,0 +1,195 @@
+import json
+import re
+import shutil
+
+import frictionless
+import polars as pl
+import pytest
+from helpers import KEY, all_text, read_rows
+
+import hawksbill as hb
+from hawksbill.formats.packages.camtrap_tables import COLUMNS, REQUIRED, fitted
+
+LAT, LON = 2.316123, 102.070456
+START, END = "2020-05-30T04:57:37+08:00", "2020-07-01T11:41:41+08:00"
+STANDARD = "https://standard.example/camtrap-dp/1.0/{}.json"
+TYPES = {
+    "latitude": "number",
+    "longitude": "number",
+    "coordinateUncertainty": "integer",
+    "filePublic": "boolean",
+}
+TYPES |= dict.fromkeys(
+    ["deploymentStart", "deploymentEnd", "timestamp", "eventStart", "eventEnd"], "datetime"
+)
+PARENTS = {"deployments": [], "media": ["deployments"], "observations": ["deployments", "media"]}
+
+
+def package(folder, *, latitudes=(LAT,), **changes):
+    site = {"locationName": "Heron Gully", "longitude": LON, "deploymentStart": START, "deploymentEnd": END}
+    shot = {
+        "deploymentID": "Heron-0",
+        "timestamp": START,
+        "filePublic": "true",
+        "fileMediatype": "image/jpeg",
+    }
+    seen = {"deploymentID": "Heron-0", "eventStart": START, "eventEnd": START, "observationLevel": "media"}
+    tables = {
+        "deployments": [
+            site | {"deploymentID": f"Heron-{n}", "latitude": lat} for n, lat in enumerate(latitudes)
+        ],
+        "media": [
+            shot | {"mediaID": "m1", "filePath": "https://exact.example/1", "exifData": f'{{"lat": {LAT}}}'},
+            shot | {"mediaID": "m2", "filePath": "Heron/a.mp4", "fileName": "Heron.mp4"},
+        ],
+        "observations": [
+            seen
+            | {
+                "observationID": "o1",
+                "mediaID": "m2",
+                "observationType": "animal",
+                "scientificName": "Aus bus",
+            }
+        ],
+    }
+    (folder / "Heron").mkdir(parents=True)
+    (folder / "Heron" / "a.mp4").write_text(str(LAT))
+    for name, rows in tables.items():
+        pl.DataFrame([dict.fromkeys(COLUMNS[name]) | row for row in rows]).write_csv(folder / f"{name}.csv")
+    descriptor = {
+        "resources": [
+            {"name": name, "path": f"{name}.csv", "schema": STANDARD.format(name)} for name in tables
+        ],
+        "profile": STANDARD.format("profile"),
+        "created": "2023-02-06T11:23:03Z",
+        "title": "Night cameras",
+        "description": "In Heron Gully",
+        "homepage": "https://exact.example",
+        "contributors": [{"title": "Turtle Trust", "role": "publisher", "path": "https://exact.example"}],
+        "licenses": [
+            {"name": "CC0-1.0", "scope": "data"},
+            {"path": "https://exact.example", "scope": "media"},
+        ],
+        "project": {"title": f"At {LAT} {LON}", "description": "Heron Gully", "samplingDesign": "targeted"},
+        "spatial": {"type": "Point", "coordinates": [LON, LAT]},
+        "coordinatePrecision": 1e-6,
+        "taxonomic": [{"scientificName": "Aus bus", "note": "Heron Gully"}, {"scientificName": "Aus absent"}],
+    }
+    (folder / "datapackage.json").write_text(json.dumps(descriptor | changes))
+    return folder
+
+
+def protect(source, output, **options):
+    release = hb.protect(source, output, radius="1km", key=KEY, **options)
+    return release, json.loads((output / "datapackage.json").read_text("utf-8")) if output.is_dir() else None
+
+
+def assert_valid(folder):
+    """The standard's columns, required cells and keys are given inline, so that nothing is fetched."""
+    resources = json.loads((folder / "datapackage.json").read_text("utf-8"))["resources"]
+    for resource in resources:
+        name = resource["name"]
+        required = [*REQUIRED[name], "filePublic", "observationType"]
+        resource["schema"] = {
+            "fields": [
+                {
+                    "name": column,
+                    "type": TYPES.get(column, "string"),
+                    "constraints": {"required": column in required},
+                }
+                for column in COLUMNS[name]
+            ],
+            "primaryKey": COLUMNS[name][0],
+            "foreignKeys": [
+                {
+                    "fields": COLUMNS[parent][0],
+                    "reference": {"resource": parent, "fields": COLUMNS[parent][0]},
+                }
+                for parent in PARENTS[name]
+            ],
+        }
+    report = frictionless.Package({"resources": resources}, basepath=str(folder)).validate()
+    assert report.flatten(["type", "note"]) == []
+
+
+def test_one_deployment_whose_extent_is_its_point(tmp_path):
+    release, descriptor = protect(package(tmp_path / "in") / "datapackage.json", tmp_path / "out")
+    assert_valid(tmp_path / "out")
+    text = "".join(path.name + all_text(path) for path in (tmp_path / "out").iterdir())
+    assert not re.search(r"2\.3161|102\.0704|Heron|exact\.example", text)
+    lat, lon = hb.perturb(LAT, LON, radius="1km", key=KEY)
+    assert descriptor["spatial"] == {"type": "Point", "coordinates": [lon, lat]}
+    (row,) = read_rows(tmp_path / "out" / "deployments.csv")
+    assert int(row["coordinateUncertainty"]) > 1000
+    assert descriptor["coordinatePrecision"] == pytest.approx(
+        int(row["coordinateUncertainty"]) / 111e3, rel=0.06
+    )
+    assert descriptor["title"] == "Night cameras"
+    assert descriptor["contributors"] == [{"title": "Turtle Trust", "role": "publisher"}]
+    assert descriptor["temporal"] == {"start": "2020-05-30", "end": "2020-07-01"}
+    assert descriptor["taxonomic"] == [{"scientificName": "Aus bus"}]
+    assert descriptor["resources"][0]["schema"] == STANDARD.format("deployments")
+    assert {row["filePublic"] for row in read_rows(tmp_path / "out" / "media.csv")} == {"false"}
+    assert "Heron/a.mp4, which is not understood" in release.left_out
+
+
+def test_two_deployments_at_one_site_get_one_point(tmp_path):
+    _, descriptor = protect(package(tmp_path / "in", latitudes=(LAT, LAT, LAT + 1)), tmp_path / "out")
+    lats = sorted(float(row["latitude"]) for row in read_rows(tmp_path / "out" / "deployments.csv"))
+    assert lats[0] == lats[1] != LAT
+    assert descriptor["spatial"]["bbox"][1::2] == lats[1:]
+
+
+def test_a_zip_gives_a_zip(tmp_path):
+    source = shutil.make_archive(tmp_path / "in", "zip", tmp_path, package(tmp_path / "in").name)
+    protect(source, tmp_path / "out.zip")
+    shutil.unpack_archive(tmp_path / "out.zip", tmp_path / "out")
+    assert_valid(tmp_path / "out")
+
+
+def test_a_schema_of_its_own_keeps_only_types(tmp_path):
+    schema = {"fields": [{"name": "latitude", "type": "number", "constraints": {"minimum": LAT}}]}
+    resources = [{"name": name, "path": f"{name}.csv", "schema": schema} for name in COLUMNS]
+    _, descriptor = protect(package(tmp_path / "in", resources=resources), tmp_path / "out")
+    assert {"name": "latitude", "type": "number"} in descriptor["resources"][0]["schema"]["fields"]
+
+
+@pytest.mark.parametrize("path", ["../media.csv", "https://exact.example/media.csv", None])
+def test_a_table_outside_the_package_is_refused(tmp_path, path):
+    source = package(tmp_path / "in", resources=[{"name": name, "path": path} for name in COLUMNS])
+    with pytest.raises(hb.InputError, match="inside the package"):
+        protect(source, tmp_path / "out")
+
+
+def test_a_required_column_cannot_be_dropped(tmp_path):
+    with pytest.raises(hb.InputError, match="requires column 'timestamp'"):
+        protect(package(tmp_path / "in"), tmp_path / "out", drop="timestamp")
+    assert [path.name for path in tmp_path.iterdir()] == ["in"]
+
+
+def test_a_coarse_date_becomes_its_whole_period():
+    row = dict.fromkeys(REQUIRED["deployments"], "2020-02") | {"coordinateUncertaintyInMeters": 9}
+    (row,) = fitted("deployments", COLUMNS["deployments"], pl.DataFrame([row])).to_dicts()
+    assert (row["deploymentStart"], row["deploymentEnd"]) == ("2020-02-01T00:00:00Z", "2020-02-29T23:59:59Z")
+    assert row["timestampIssues"] == "true"
+
+
+def test_the_standard_example(tmp_path, real_data):
+    source, output = real_data / "archives" / "camtrap-dp", tmp_path / "out"
+    protect(source, output)
+    assert_valid(output)
+    media = read_rows(output / "media.csv")
+    photos = {f"media/{path.name}" for path in (output / "media").iterdir()}
+    assert len(photos) == 10
+    assert {row["filePath"] for row in media if row["filePublic"] == "true"} == photos
+    assert len(media) == len(read_rows(source / "media.csv"))
+    text = "".join(path.name + all_text(path) for path in output.rglob("*.*"))
+    sites = read_rows(source / "deployments.csv")
+    secrets = [
+        site[name] for site in sites for name in ("latitude", "longitude", "locationName", "deploymentID")
+    ]
+    assert not [
+        secret
+        for secret in (*secrets, "RCNX", "agouti")
+        if re.search(rf"{re.escape(secret)}(?!\d)", text) and len(secret) > 3
+    ]
