@@ -1,6 +1,8 @@
 """The command line. Each command is a thin call of the public function of the same name."""
 
+import gc
 import json
+import os
 import sys
 import traceback
 from importlib import import_module
@@ -64,5 +66,8 @@ def commands() -> None:
 
 
 def main() -> None:
+    # Nothing here multiplies large matrices, and idle BLAS threads spin on the cores that tables need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # importing makes many objects and no garbage
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     commands(prog_name="hawksbill", windows_expand_args=False)

@@ -43,11 +43,13 @@ def unsafe_cells(column: pl.Series, decision: Decision, places: KnownPlaces, tru
     text = as_text(column)
     # Most columns repeat a few values, which are then checked once each.
     values = text.unique() if text.head(_PROBE_ROWS).n_unique() < 0.9 * _PROBE_ROWS else text
+    odd = values.filter(~values.str.contains(patterns.ROUTINE))
+    worded = odd.filter(odd.cast(pl.Float64, strict=False).is_finite().not_().fill_null(True)).unique()
     unsafe = np.zeros(len(text), np.bool_)
-    odd = values.filter(~values.str.contains(patterns.ROUTINE)).unique()
-    if len(odd) and len(bad := odd.filter(_unsafe_text(odd, decision, places))):
+    if len(worded) and len(bad := worded.filter(_unsafe_text(worded, decision, places))):
         unsafe |= text.is_in(bad.implode()).fill_null(False).to_numpy()
-    if _could_be_coordinates(as_numbers(values).to_numpy(), truth):
+    projected = len(truth) > 2
+    if projected or (len(odd) and as_numbers(odd).count()):
         unsafe |= _restates(as_numbers(text).to_numpy(), truth)
     return unsafe
 
@@ -73,12 +75,6 @@ def _unsafe_text(text: pl.Series, decision: Decision, places: KnownPlaces) -> pl
     if decision.content == Content.FIGURES:
         unsafe |= ~(patterns.is_plain(text) | text.str.strip_chars().is_in(list(decision.vetted)))
     return unsafe
-
-
-def _could_be_coordinates(numbers: Floats, truth: Sequence[Floats]) -> bool:
-    sizes = np.abs(numbers)
-    projected = len(truth) > 2
-    return bool((sizes > np.floor(sizes)).any() or (projected and (sizes > 1e4).any()))
 
 
 def _restates(numbers: Floats, truth: Sequence[Floats]) -> Mask:

@@ -46,8 +46,9 @@ class Staging:
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is not an ordinary file. Name a file to write.")
         folder = next(parent for parent in path.resolve().parents if parent.exists())
-        file = self._open.enter_context(tempfile.TemporaryFile(dir=folder))  # noqa: SIM115
-        self._files[path] = (file, _PRIVATE if private else _PUBLIC)
+        mode = _PRIVATE if private else _PUBLIC
+        file = self._open.enter_context(_nameless(folder, mode))
+        self._files[path] = (file, mode)
         return file
 
     def create_folder(self, path: Path) -> Path:
@@ -83,18 +84,12 @@ class Staging:
                 self._place()
 
     def _place(self) -> None:
-        """Copy every file beside its destination, and only then rename any: a full disk changes nothing."""
+        """Put every file beside its destination, and only then rename any: a full disk changes nothing."""
         copies = {path: _hidden_beside(path) for path in reversed(self._files)}
         try:
             for path, copy in copies.items():
-                file, mode = self._files[path]
-                file.seek(0)
                 path.parent.mkdir(parents=True, exist_ok=True)
-                with open(copy, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as target:  # noqa: B023
-                    shutil.copyfileobj(file, target, 1 << 20)
-                    if mode == _PRIVATE:  # keys and state must outlast a power cut; a release can be redone
-                        target.flush()
-                        os.fsync(target.fileno())
+                _give_name(*self._files[path], copy)
             for path, copy in copies.items():
                 copy.replace(path)
             for path, draft in self._folders.items():
@@ -110,6 +105,26 @@ class Staging:
 def statement_path(output: Path) -> Path:
     """Where the statement of a release goes."""
     return output.with_name(f"{output.name}.statement.md")
+
+
+def _nameless(folder: Path, mode: int) -> BinaryIO:
+    with suppress(AttributeError, OSError):  # only Linux makes a file that can be given a name later
+        return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_RDWR, mode), "w+b")
+    return tempfile.TemporaryFile(dir=folder)
+
+
+def _give_name(file: BinaryIO, mode: int, path: Path) -> None:
+    file.flush()
+    try:
+        # Naming a folder makes Python use linkat, which follows the link to the open file.
+        os.link(f"/proc/self/fd/{file.fileno()}", path, src_dir_fd=file.fileno(), follow_symlinks=True)
+    except (OSError, NotImplementedError):
+        file.seek(0)
+        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as copy:
+            shutil.copyfileobj(file, copy, 1 << 20)
+    if mode == _PRIVATE:  # keys and state must outlast a power cut; a release can be made again
+        with path.open("ab") as named:
+            os.fsync(named.fileno())
 
 
 def _hidden_beside(path: Path) -> Path:
