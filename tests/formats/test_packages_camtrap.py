@@ -193,3 +193,25 @@ def test_the_standard_example(tmp_path, real_data):
         for secret in (*secrets, "RCNX", "agouti")
         if re.search(rf"{re.escape(secret)}(?!\d)", text) and len(secret) > 3
     ]
+
+
+def policy(folder, rule):
+    path = folder / "policy.toml"
+    path.write_text(f'[[rule]]\ntaxon = "Aus bus"\n{rule}\n[default]\npublish = "exact"\n')
+    return path
+
+
+def test_a_site_where_one_deployment_saw_a_listed_species(tmp_path):
+    source = package(tmp_path / "in", latitudes=(LAT, LAT))
+    hb.protect(source, tmp_path / "out", policy=policy(tmp_path, 'radius = "1km"'), key=KEY)
+    assert_valid(tmp_path / "out")
+    lat, _ = hb.perturb(LAT, LON, radius="1km", key=KEY)
+    rows = read_rows(tmp_path / "out" / "deployments.csv")
+    assert sorted(float(row["latitude"]) for row in rows) == [lat, lat]
+
+
+def test_a_withheld_species_leaves_the_metadata_too(tmp_path):
+    source = package(tmp_path / "in", latitudes=(LAT, 3.5))
+    hb.protect(source, tmp_path / "out", policy=policy(tmp_path, 'publish = "withhold"'), key=KEY)
+    assert_valid(tmp_path / "out")
+    assert not re.search(r"Aus bus|2\.3161", "".join(map(all_text, (tmp_path / "out").iterdir())))

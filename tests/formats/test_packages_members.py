@@ -122,6 +122,7 @@ def test_bad_xml_is_refused(text, cause):
             "CC0 http://creativecommons.org/publicdomain/zero/1.0/",
         ),
         ("Nests at 2.3161, 102.0704", None),
+        ("Gulls by GPS 2013-2018", "Gulls by GPS 2013-2018"),
     ],
 )
 def test_credit_has_no_pointer_or_coordinate(text, kept):

@@ -5,10 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
-import polars as pl
-
-from hawksbill.formats.notation import has_coordinates
-from hawksbill.formats.packages.credit import DOWNLOAD_KEY
+from hawksbill.formats.packages.credit import DOWNLOAD_KEY, look_located
 from hawksbill.formats.packages.members import Writer
 from hawksbill.formats.packages.package import Package, unused_name
 from hawksbill.formats.packages.pictures import write_photos
@@ -78,6 +75,6 @@ def _output_name(name: str, taken: Sequence[str]) -> str:
     base = PurePath(name).name
     suffix = found[0] if (found := re.search(r"(?i)\.[a-z]\w{1,9}(\.gz)?$", base)) else ""
     stem = base.removesuffix(suffix)
-    if DOWNLOAD_KEY.search(stem) or has_coordinates(pl.Series([stem, stem.replace("_", " ")])).any():
+    if DOWNLOAD_KEY.search(stem) or look_located([stem, stem.replace("_", " ")]).any():
         stem = "records"
     return unused_name(stem, ".xlsx" if suffix.lower() in files.WORKBOOKS else suffix, taken)

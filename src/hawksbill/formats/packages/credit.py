@@ -36,8 +36,14 @@ def credit(text: object) -> str | None:
 
 def credit_lines(lines: Sequence[str]) -> list[str | None]:
     kept = [_without_pointers(line) if len(line) <= _LONGEST_CHARS else "" for line in lines]
-    unsafe = has_coordinates(pl.Series(kept, dtype=pl.String))
+    unsafe = look_located(kept)
     return [None if bad else line or None for line, bad in zip(kept, unsafe, strict=True)]
+
+
+def look_located(titles: Sequence[str]) -> pl.Series:
+    """Which could hold coordinates. "GPS 2018" gives a year."""
+    text = pl.Series(titles, dtype=pl.String)
+    return has_coordinates(text.str.replace_all(r"(?i)(?:gps|point)(\W+(?:19|20)\d\d\b)", "$1"))
 
 
 def _without_pointers(text: str) -> str:
