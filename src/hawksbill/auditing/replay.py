@@ -1,0 +1,79 @@
+"""Making a release's points and pseudonyms again, with the key, to find which true row each came from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hawksbill.auditing.publication import Stated
+from hawksbill.auditing.scene import Sheet
+from hawksbill.core.arrays import Floats, LatLon
+from hawksbill.core.grid import Generalisation
+from hawksbill.core.guarantee import Guarantee
+from hawksbill.core.key import Key
+from hawksbill.core.lattice import Lattice
+from hawksbill.release.methods import Method, method_for
+from hawksbill.release.settings import Publish
+from hawksbill.store.keys import KeyLike, key_paths, resolve_key
+
+_REWRITING_DEG = 2e-6  # how far a format or a projection can move a point as it is written and read
+
+
+@dataclass(frozen=True)
+class Replay:
+    method: Method
+
+    @property
+    def fresh(self) -> bool:
+        """Whether the noise was drawn once and for all, so that it cannot be made again."""
+        return isinstance(self.method.setting, Guarantee) and self.method.setting.per == "record"
+
+    @property
+    def masks(self) -> bool:
+        return self.method.setting != Publish.EXACT
+
+    def draw(self, lat: Floats, lon: Floats) -> LatLon:
+        return self.settle(*self.method.move(lat, lon))
+
+    def settle(self, lat: Floats, lon: Floats) -> LatLon:
+        """Published points as the method gave them, and NaN for any that it cannot give."""
+        setting = self.method.setting
+        if isinstance(setting, Generalisation):
+            new_lat, new_lon = setting(lat, lon)
+        elif isinstance(setting, Guarantee) and setting.per != "dataset" and not self.method.confined:
+            new_lat, new_lon = Lattice(setting.lattice_step_m).snap(lat, lon)
+        else:
+            new_lat, new_lon = lat.round(6), lon.round(6)
+        same = (np.abs(new_lat - lat) <= _REWRITING_DEG) & (np.abs(new_lon - lon) <= _REWRITING_DEG)
+        return np.where(same, new_lat + 0.0, np.nan), np.where(same, new_lon + 0.0, np.nan)
+
+
+def existing_key(given: KeyLike) -> Key:
+    """An audit never makes the user a key. Without one, a throw-away key pairs nothing."""
+    return resolve_key(given) if given is not None or key_paths(None)[0].exists() else Key.generate()
+
+
+def replays(
+    stated: Sequence[Stated],
+    truths: Sequence[Sheet],
+    key: Key,
+    *,
+    region: dict[str, Any],
+    dataset: str | None,
+) -> list[Replay]:
+    """`region` holds --within and its options, or nothing."""
+    sizes = np.abs(np.concatenate([truth.located.lat[truth.placed] for truth in truths]))
+    found = []
+    for setting, _, move in stated:
+        within = None
+        if move and region:
+            from hawksbill.release.within import Within
+
+            within = Within(**region, move=move)
+        if setting != Publish.WITHHOLD:
+            latitudes = float(sizes.min()), float(sizes.max())
+            found.append(
+                Replay(method_for(setting, key, within=within, dataset=dataset or "", latitudes=latitudes))
+            )
+    return found

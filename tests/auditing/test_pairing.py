@@ -1,0 +1,91 @@
+import numpy as np
+import polars as pl
+import pytest
+from helpers import KEY
+from masking import broken_by, laplace, nests
+
+import hawksbill as hb
+from hawksbill.core.sphere import distance_m
+
+TRUE = nests(200, across_m=200_000)
+BARE = TRUE.select("lat", "lon")
+
+
+def shuffled(frame):
+    return frame.sample(fraction=1, shuffle=True, seed=0)
+
+
+def paired_by(true, published, **options):
+    (table,) = hb.audit(true, published, **{"radius": "1km", "key": KEY} | options).tables
+    assert distance_m(*table.true, *table.published).max() < 15_000
+    return table.paired_by
+
+
+@pytest.mark.parametrize("setting", [{"radius": "1km"}, {"radius": "1km", "level": 2}, {"category": 2}])
+def test_our_shuffled_release_pairs_with_no_id_and_no_options(setting, tmp_path):
+    BARE.sort("lat").write_csv(tmp_path / "true.csv")
+    hb.protect(tmp_path / "true.csv", tmp_path / "public.csv", **setting)
+    assert paired_by(tmp_path / "true.csv", tmp_path / "public.csv", radius=None, key=None) == "the key"
+
+
+def test_pseudonyms_pair_a_release_with_fresh_noise():
+    release = hb.protect(TRUE.sort("lat"), radius="1km", per="record", key=KEY)
+    assert paired_by(TRUE, release) == "the columns that they share"
+    assert paired_by(TRUE, release.data, id="record_id") == "the column 'record_id'"
+
+
+def test_another_tools_file_pairs_by_its_columns_or_by_order():
+    assert paired_by(TRUE, shuffled(laplace(TRUE))[:150]) == "the columns that they share"
+    assert paired_by(BARE, laplace(BARE).rename({"lat": "Latitude", "lon": "Longitude"})) == "order"
+    assert paired_by(BARE[:3], laplace(BARE[:3])) == "order"
+
+
+@pytest.mark.parametrize(
+    ("true", "published"),
+    [
+        (BARE, shuffled(laplace(BARE))),
+        (BARE, laplace(BARE)[1:]),
+        (BARE.sort("lat"), laplace(BARE, 5000).sort("lat")[::-1]),
+        (BARE, laplace(nests(200, seed=9).select("lat", "lon"))),
+        (TRUE, shuffled(laplace(TRUE)).with_columns(TRUE["record_id"], TRUE["nest_id"])),
+        (
+            BARE.with_columns(sex=pl.Series(np.repeat(["F", "M"], 100))),
+            shuffled(laplace(BARE)).with_columns(sex=pl.Series(np.repeat(["F", "M"], 100))),
+        ),
+    ],
+)
+def test_rows_are_never_paired_without_evidence(true, published):
+    with pytest.raises(hb.InputError, match="--id"):
+        hb.audit(true, published, radius="1km", key=KEY)
+
+
+def test_the_wrong_key_pairs_nothing():
+    release = hb.protect(BARE.sort("lat"), radius="1km", key=KEY)
+    with pytest.raises(hb.InputError, match="--key-file"):
+        hb.audit(BARE, release, key=bytes(32))
+
+
+def test_an_id_that_does_not_tell_rows_apart_is_refused():
+    true = BARE.with_columns(species=pl.lit("Aus bus"))
+    with pytest.raises(hb.InputError, match="'species' does not pair"):
+        hb.audit(true, shuffled(laplace(true)), radius="1km", id="species")
+
+
+def test_a_policys_exact_rows_are_open_but_an_unmasked_one_is_not(tmp_path):
+    policy = tmp_path / "policy.toml"
+    policy.write_text('[[rule]]\ntaxon = "Aus bus"\nradius = "1km"\n[default]\npublish = "exact"', "utf-8")
+    true = TRUE.with_columns(species=pl.Series(["Aus bus", "Cus dus"] * 100))
+    true.write_csv(tmp_path / "true.csv")
+    hb.protect(tmp_path / "true.csv", tmp_path / "public.csv", policy=policy)
+    result = hb.audit(tmp_path / "true.csv", tmp_path / "public.csv")
+    assert result.passed
+    assert result.tables[0].rows == 200
+    assert "exact on purpose: 100" in result.summary()
+
+    published = pl.read_csv(tmp_path / "public.csv")
+    new_lat, _ = hb.perturb(true["lat"][0], true["lon"][0], radius="1km")
+    slip = {
+        axis: pl.when(pl.col("lat") == new_lat).then(true[axis][0]).otherwise(axis) for axis in ("lat", "lon")
+    }
+    published.with_columns(**slip).write_csv(tmp_path / "public.csv")
+    assert broken_by(hb.audit(tmp_path / "true.csv", tmp_path / "public.csv")) == {"present"}
