@@ -59,7 +59,7 @@ class Retrieved(NamedTuple):
         squares = np.einsum("ij,ij->i", apart, apart)
         near = np.flatnonzero(squares <= chord_m(radius_m) ** 2)
         near = near[np.lexsort((self.rows[near], squares[near]))]
-        return _as_places(self.frame[self.rows[near]]), ground_m(np.sqrt(squares[near])).tolist()
+        return _as_places(self.frame, self.rows[near]), ground_m(np.sqrt(squares[near])).tolist()
 
     def matching(self, filters: Iterable[Filter]) -> "Retrieved":
         rows, points = self.rows, self.points
@@ -191,15 +191,15 @@ def _map_as_table(data: Any, layout: Layout) -> tuple[pl.DataFrame, Layout]:
     return table, Layout("geometry.y", "geometry.x", layout.crs or crs)
 
 
-def _as_places(frame: pl.DataFrame) -> list[Place]:
+def _as_places(frame: pl.DataFrame, rows: Ints) -> list[Place]:
     names = frame.columns
-    return [dict(zip(names, row, strict=True)) for row in zip(*map(_values, frame), strict=True)]
-
-
-def _values(column: pl.Series) -> list[Any]:
-    dtype = column.dtype
-    if not isinstance(dtype, pl.Struct) or dtype.fields[0].name != TEXT:
-        return column.to_list()
-    if "json" in column.struct.fields:
-        return [text and json.loads(text) for text in column.struct.field("json")]
-    return as_text(column).to_list()
+    cells = (
+        map(frame.row, rows.tolist()) if len(rows) < 50 else frame[rows].rows()
+    )  # a gather is slow to start
+    places = [dict(zip(names, row, strict=True)) for row in cells]
+    for name, dtype in zip(names, frame.dtypes, strict=True):
+        if isinstance(dtype, pl.Struct) and dtype.fields[0].name == TEXT:  # a column of mixed types
+            for place in places:
+                cell = place[name] or {}
+                place[name] = json.loads(cell["json"]) if cell.get("json") else cell.get(TEXT)
+    return places
