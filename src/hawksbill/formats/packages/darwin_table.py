@@ -94,6 +94,8 @@ class ArchiveTable(Table):
         dialect = self._dialect(section, text.detect_encoding(label, opener))
         skip_lines = self._whole(section, "ignoreHeaderLines") or 0
         start = next(text.blocks(label, opener, dialect.encoding, size=1 << 18), b"")
+        if not start and self._kind == "core":
+            raise InputError(f"{label} is empty. Export the archive again.")
         lines = io.StringIO(start.decode("utf-8", "replace"), newline="").readlines()[
             max(skip_lines - 1, 0) :
         ]
