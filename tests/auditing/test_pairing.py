@@ -89,3 +89,8 @@ def test_a_policys_exact_rows_are_open_but_an_unmasked_one_is_not(tmp_path):
     }
     published.with_columns(**slip).write_csv(tmp_path / "public.csv")
     assert broken_by(hb.audit(tmp_path / "true.csv", tmp_path / "public.csv")) == {"present"}
+
+
+def test_a_cloud_around_a_colony_fails_even_if_its_rows_cannot_be_paired():
+    true = nests(200, across_m=400).select("lat", "lon")
+    assert broken_by(hb.audit(true, shuffled(laplace(true)), radius="1km")) == {"clusters"}

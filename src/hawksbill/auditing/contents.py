@@ -51,7 +51,7 @@ def _unpacked(label: str, data: bytes, budget: list[int], *, depth: int) -> Iter
     if data.startswith(b"\x1f\x8b"):
         with reading(label):
             inner = gzip.GzipFile(fileobj=io.BytesIO(data)).read(budget[0] + 1)
-        yield label, data[:1024]  # the header can name the original file
+        yield label, data[10:1024].partition(b"\0")[0]  # the header can name the original file
         yield from _unpacked(label, inner, budget, depth=depth + 1)
     elif data.startswith(b"PK\x03\x04"):
         for name, inner in _members(label, data, budget):

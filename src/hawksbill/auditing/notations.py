@@ -55,7 +55,7 @@ class Notation(NamedTuple):
 
 def _decimals(content: Content) -> Iterator[Floats]:
     yield content.find(r"[0-9]+\.[0-9]{2,}(?:[eE]\+?0[0-2])?").cast(pl.Float64).to_numpy()
-    commas = content.find(r"[0-9]+,[0-9]{3,}\.?")
+    commas = content.find(r"[0-9]+,[0-9]{3,}\.?")  # with a point after it, the comma parts two fields
     yield commas.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).to_numpy()
 
 

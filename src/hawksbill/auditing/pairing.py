@@ -96,7 +96,7 @@ def _others(
         true_row = joined(shared)
         if trusted(shared, true_row) and not _at_random(truth, published, true_row, radius_m):
             yield "the columns that they share", true_row
-    for true_row in _orders(truth, published):
+    for true_row in orders(truth, published):
         agreement = _agreement(shared, true_row)
         if agreement is not False and (agreement or _in_step(truth, published, true_row, radius_m)):
             yield "order", true_row
@@ -134,7 +134,7 @@ def _tell_sites_apart(columns: list[Shared], truth: Sheet, radius_m: float) -> b
     )
 
 
-def _orders(truth: Sheet, published: Sheet) -> Iterator[Ints]:
+def orders(truth: Sheet, published: Sheet) -> Iterator[Ints]:
     """Row for row, with or without the rows that have no position, and with each or all of them repeated."""
     for true_rows, rows in (
         (np.arange(len(truth.points)), np.arange(len(published.points))),

@@ -53,7 +53,9 @@ class Sheet:
         """The columns of the time, and each row's time in seconds."""
         frame = self.located.frame
         found = find_time(self.others, frame[np.sort(space.sample(len(frame), _SAMPLE_ROWS))])
-        return found and (found.columns, found.read(frame).dt.epoch("ms").cast(pl.Float64).to_numpy() / 1000)
+        if found is None:
+            return None
+        return found.columns, found.read(frame).dt.epoch("ms").cast(pl.Float64).to_numpy() / 1000
 
     @cached_property
     def individual(self) -> Ints:

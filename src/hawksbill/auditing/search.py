@@ -74,15 +74,17 @@ def search(
 ) -> list[Leak]:
     """`shown` holds the true rows that are published exactly on purpose."""
     seekers = [
-        _Seeker(notation, true, _gathered(publication.sheets, view, {}), radius_m)
+        _Seeker(notation, true, published, radius_m)
         for view, written in ((_degrees, notations.DEGREES), (_projected, notations.PROJECTED))
-        if (true := _gathered(truths, view, shown)).size
+        for true, published in [(_gathered(truths, view, shown), _gathered(publication.sheets, view, {}))]
+        if true.size
         for notation in written
     ]
-    leaks, opaque = [], publication.path is None
+    leaks: list[Leak] = []
+    opaque = publication.path is None
     for label, data in contents(publication.path) if publication.path else ():
         content = Content(data)
-        opaque |= content.binary and len(data) > 1024
+        opaque |= content.binary
         leaks += _leaks(label, content, seekers, publication)
     if opaque and not leaks:  # a binary format can compress or split its cells, so they are searched as read
         for sheet in publication.sheets:
@@ -112,7 +114,7 @@ def _gathered(
 ) -> Floats:
     forms = [np.delete(form, but.get(sheet, []), axis=1) for sheet in sheets for form in view(sheet)]
     points = np.hstack([np.empty((2, 0)), *forms])
-    return points[:, np.isfinite(points).all(axis=0)]
+    return points.compress(np.isfinite(points).all(axis=0), axis=1)
 
 
 def _degrees(sheet: Sheet) -> list[Floats]:

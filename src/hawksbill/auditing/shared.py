@@ -65,7 +65,7 @@ def _known_share(column: Shared) -> float:
     """How many of the published cells stand in the true column."""
     probe = column.published.gather(space.sample(len(column.published), _PROBE_ROWS)).drop_nulls()
     known = column.true.filter(column.true.is_in(probe.implode()))
-    return probe.is_in(known.unique().implode()).sum() / max(len(probe), 1)
+    return int(probe.is_in(known.unique().implode()).sum()) / max(len(probe), 1)
 
 
 def _survives(column: Shared) -> bool:

@@ -40,14 +40,14 @@ def _steady(seen: Floats, labels: Ints, centres: Floats, limit_m: float) -> Mask
 
 
 def targets(at: Floats, true: Floats, labels: Ints, proven: Mask) -> Ints:
-    """The row on which each group's guess is scored: any one, or the nearest where the guess is proven."""
+    """The row on which each group's guess is scored: any one, or a near one where the guess is proven."""
     rows = np.empty(len(at), np.int64)
     rows[labels] = np.arange(len(labels))
     if len(sure := np.flatnonzero(proven[labels])):
         farthest_first = sure[np.argsort(-space.miss_m(at[labels[sure]], true[sure]))]
         count = np.bincount(labels[farthest_first], minlength=len(at))
         by_group = farthest_first[np.argsort(labels[farthest_first], kind="stable")]
-        # The best quarter is near by the proof, so its worst is a fair figure.
+        # The nearest quarter is within the limit by the proof, so its farthest is a fair figure.
         rows[proven] = by_group[(np.cumsum(count) - 1 - (count * LUCK).astype(np.int64))[proven]]
     return rows
 

@@ -1,6 +1,7 @@
 """The ways in which an attacker can tell that records are of one site."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -72,13 +73,14 @@ def _clusters(scene: Scene) -> Iterator[Groups]:
     window_m = 2.5 * scene.noise_m  # holds over nine tenths of a Laplace or Gaussian cloud
     rows = scene.distinct
     seen = scene.seen[rows]
-    cubes = np.unique(space.cell_keys(seen, window_m), return_inverse=True)[1]
+    keys, cubes = np.unique(space.cell_keys(seen, window_m), return_inverse=True)
     sizes = np.bincount(cubes)
     fullest = np.argsort(-sizes, kind="stable")[:_MOST_CLUSTERS]
     centres = space.means(seen, cubes)[fullest[sizes[fullest] > 1]]
     if not len(centres):
         return
-    near = np.isfinite(space.tree(centres).query(seen, distance_upper_bound=2 * window_m)[0])
+    steps = window_m * np.array(list(product((-1, 0, 1), repeat=3)))
+    near = np.isin(keys, space.cell_keys(centres[:, None] + steps, window_m), kind="sort")[cubes]
     rows, seen = rows[near][:_MOST_CLUSTERED], seen[near][:_MOST_CLUSTERED]
     for _ in range(6):
         centres = centres[space.spaced(centres, window_m)]

@@ -67,7 +67,7 @@ def _row_order(scene: Scene) -> Iterator[Guesses]:
     if len(scene.distinct) >= 3:
         yield from (_isotonic(scene, axis) for axis in range(2))
         rows = np.arange(len(scene.rows))
-        yield from moving_means(scene, rows, np.zeros_like(rows), ())
+        yield from moving_means(scene, rows, np.zeros_like(rows), rows.astype(np.float64), ())
 
 
 ROW_ORDER = Attack(

@@ -5,33 +5,53 @@ from collections.abc import Iterator
 import numpy as np
 
 from hawksbill.auditing import space
+from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
-from hawksbill.core.arrays import Ints
+from hawksbill.core.arrays import Floats, Ints
 
 _WINDOWS = (3, 9, 27, 81, 243)
-_MOST_GUESSES = 20_000
+_MOST_ROWS = 200_000
+_FEWEST_TO_PROVE = 27  # a window of no more is quiet enough by chance too often
 _SAME_OUTING_S = 3600
 
 
-def moving_means(scene: Scene, rows: Ints, series: Ints, columns: tuple[str, ...]) -> Iterator[Guesses]:
-    """Means over successive published points of one series, in windows that do not overlap."""
-    draw = scene.draw[rows]
-    starts = np.flatnonzero((np.diff(draw, prepend=-1) != 0) | (np.diff(series, prepend=-1) != 0))
-    middles = (starts + np.append(starts[1:], len(rows)) - 1) // 2
-    rows, series = rows[middles], series[middles]
-    totals = np.concatenate([np.zeros((1, 3)), np.cumsum(scene.seen[rows] - scene.seen[0], axis=0)])
+def moving_means(
+    scene: Scene, rows: Ints, series: Ints, clock: Floats, columns: tuple[str, ...]
+) -> Iterator[Guesses]:
+    """Means over successive published points of one series, in windows that do not overlap.
+
+    Each is a guess at the record nearest to the window's mean time, as a straight line through it would give.
+    """
+    clock = np.cumsum(np.diff(clock, prepend=clock[0]).clip(min=0) + 1e-3)  # rising from series to series
+    starts = np.flatnonzero((np.diff(scene.draw[rows], prepend=-1) != 0) | (np.diff(series, prepend=-1) != 0))
+    visits = (starts + np.append(starts[1:], len(rows)) - 1) // 2
     for window in _WINDOWS:
-        first = np.arange(0, len(rows) - window + 1, window)
-        first = first[series[first] == series[first + window - 1]]
-        first = first[space.sample(len(first), _MOST_GUESSES)]
-        at = scene.seen[0] + (totals[first + window] - totals[first]) / window
-        middle = rows[first + window // 2]
-        yield Guesses(at, scene.true[middle], scene.draw[middle], columns)
+        first = np.arange(0, len(visits) - window + 1, window)
+        first = first[series[visits[first]] == series[visits[first + window - 1]]]
+        members = visits[first[space.sample(len(first), _MOST_ROWS // window), None] + np.arange(window)]
+        at = scene.seen[rows[members]].mean(axis=1)
+        sought = rows[np.searchsorted((clock[1:] + clock[:-1]) / 2, clock[members].mean(axis=1))]
+        proven = (space.miss_m(at, scene.true[sought]) <= NEAR * scene.radius_m) & (window > _FEWEST_TO_PROVE)
+        for index in np.flatnonzero(proven):
+            proven[index] = _steady(scene, rows[members[index]], clock[members[index]])
+        yield Guesses(at, scene.true[sought], scene.draw[sought], columns, proven)
+
+
+def _steady(scene: Scene, rows: Ints, clock: Floats) -> bool:
+    """Whether the track is so even here, and its draws so many, that fresh noise would give it away too."""
+    true, since = scene.true[rows] - scene.true[rows].mean(axis=0), clock - clock.mean()
+    off_line = true - np.outer(since, since @ true / (since @ since))
+    up = scene.true[rows] / space.length(scene.true[rows])[:, None]
+    off_line -= up * (off_line * up).sum(axis=1, keepdims=True)  # the curve of the Earth is no detour
+    shares = np.unique(scene.draw[rows], return_counts=True)[1] / len(rows)
+    variance = np.mean(space.length(scene.seen[rows] - scene.true[rows]) ** 2) * (shares @ shares)
+    return bool(variance + np.mean(space.length(off_line) ** 2) <= (NEAR * scene.radius_m) ** 2)
 
 
 def _smoothing(scene: Scene) -> Iterator[Guesses]:
     if scene.published.time and len(rows := scene.in_time_order):
-        yield from moving_means(scene, rows, scene.individual[rows], scene.published.time[0])
+        columns, seconds = scene.published.time
+        yield from moving_means(scene, rows, scene.individual[rows], seconds[scene.rows[rows]], columns)
 
 
 def _interpolation(scene: Scene) -> Iterator[Guesses]:
