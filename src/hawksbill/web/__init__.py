@@ -1,0 +1,1 @@
+"""The local page: a small server for one user, on top of the public functions."""

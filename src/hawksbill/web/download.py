@@ -1,0 +1,116 @@
+"""The real release: made with the user's key, entered in the ledger, and audited."""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import hawksbill as hb
+from hawksbill.auditing.result import Audit, spoken_area
+from hawksbill.core.units import spoken
+from hawksbill.errors import HawksbillError, InputError
+from hawksbill.formats.opening import open_source
+from hawksbill.release.pipeline import Progress
+from hawksbill.store.staging import statement_path
+from hawksbill.web.form import Form
+from hawksbill.web.uploads import Upload
+
+
+def make(
+    form: Form, region: str | Upload | None, folder: Path, *, key: Path | None, progress: Progress
+) -> dict[str, Any]:
+    """Write the release in `folder`, and describe it."""
+    upload = form.reading.upload
+    path, name = (region.data, region.input_names()[0]) if isinstance(region, Upload) else (region, region)
+    shared = {"radius": form.radius, "within": path, "width": form.width, **form.reading.options()}
+    shared |= {"key": key, "dataset": form.reading.dataset}
+    columns: dict[str, Any] = {"keep": form.keep, "drop": form.drop}
+    output = folder / _output_name(upload)
+    release = hb.protect(upload.data, output, **shared, **columns, progress=progress)
+    progress("Attacking the release", 0, None)
+    try:
+        verdict = _verdict(hb.audit(upload.data, release, **shared))
+    except HawksbillError as error:
+        verdict = {"passed": None, "reasons": [str(error)], "attacks": []}
+    points = release.tables[0].points
+    return {
+        "file": _one_file(output).name,
+        "statement": statement_path(output).name,
+        "statement_text": release.statement,
+        "summary": release.summary().splitlines()[:-1],  # the last line names the temporary files
+        "history": release.history.sentence,
+        "point": f"{points.lat[0]}, {points.lon[0]}" if len(points.lat) == 1 else None,
+        "audit": verdict,
+        "command": command_line(upload.input_names(), output.name, shared | {"within": name} | columns),
+    }
+
+
+def command_line(
+    inputs: Sequence[str], output: str, options: Mapping[str, Any], *, powershell: bool = os.name == "nt"
+) -> str:
+    """The command that writes the same files, when run in the folder of the inputs."""
+    paths = [f"./{name}" if name.startswith("-") else name for name in inputs]
+    words = ["hawksbill", "protect", *paths, "-o", output, *_arguments(options)]
+    return " ".join(map(_for_powershell if powershell else shlex.quote, words))
+
+
+def _arguments(options: Mapping[str, Any]) -> Iterator[str]:
+    for name, given in options.items():
+        flag = "--key-file" if name == "key" else f"--{name.replace('_', '-')}"
+        for value in filter(None, given if isinstance(given, list) else [given]):
+            yield from [flag] if value is True else [flag, str(value)]
+
+
+def _for_powershell(word: str) -> str:
+    """It reads 1kb and 007 as numbers, and curly quotes as quotes."""
+    if re.fullmatch(r"-o|--[a-z-]+|[A-Za-z][\w.-]*", word):
+        return word
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+
+
+def _output_name(upload: Upload) -> str:
+    """Never the input's own name, which could name the place."""
+    first, *others = upload.inputs()
+    stem = "release" if any(path.name.lower().startswith("public") for path in upload.names) else "public"
+    if others or first.is_dir():
+        return stem
+    source = open_source(first)
+    own = "".join(first.suffixes[-2:]) if first.suffix.lower() == ".gz" else first.suffix
+    for suffix in (own.lower(), ".xlsx", ".zip", ".csv"):
+        with suppress(InputError):
+            source.check_output(Path(stem + suffix))
+            return stem + suffix
+    return stem
+
+
+def _one_file(output: Path) -> Path:
+    """A browser saves one file, so a folder, or a shapefile with its companions, is zipped."""
+    parts = [path for path in output.parent.iterdir() if path != statement_path(output)]
+    if parts == [output] and output.is_file():
+        return output
+    if not output.is_dir():
+        output = output.with_suffix("")
+        output.mkdir()
+        for path in parts:
+            path.rename(output / path.name)
+    return Path(shutil.make_archive(str(output), "zip", output))
+
+
+def _verdict(audit: Audit) -> dict[str, Any]:
+    attacks = [
+        {
+            "title": attack.title,
+            "explanation": attack.explanation,
+            "miss": spoken(attack.miss_m),
+            "area": spoken_area(attack.area_m2 or 0),
+            "leak": attack.leak,
+        }
+        for attack in sorted(audit.attacks, key=lambda attack: (not attack.leak, attack.miss_m or 0))
+        if attack.miss_m is not None
+    ]
+    reasons = [*map(str, audit.leaks), *audit.notes]
+    return {"passed": audit.passed, "limit": spoken(audit.limit_m), "reasons": reasons, "attacks": attacks}

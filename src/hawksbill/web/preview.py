@@ -1,0 +1,130 @@
+"""What a release would look like. Every draw here has a new throw-away key, and none reaches the ledger."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import polars as pl
+
+import hawksbill as hb
+from hawksbill.core.guarantee import Guarantee
+from hawksbill.core.key import Key
+from hawksbill.core.units import spoken
+from hawksbill.errors import InputError
+from hawksbill.formats.discretion import without_values
+from hawksbill.formats.locate import read_all_points
+from hawksbill.report import maps
+from hawksbill.report.charts import trade_off_charts
+from hawksbill.utility.attacker import Attacker
+from hawksbill.utility.conclusions import Conclusion, Study, Unanswerable
+from hawksbill.utility.plane import Cloud
+from hawksbill.utility.tuning import percent
+from hawksbill.web.form import Reading
+
+if TYPE_CHECKING:
+    from hawksbill.release.within import Within
+
+_MOST_POINTS = 200_000
+_MOST_IN_REGION = 2000  # moving points into a region is slower than noise
+_MOST_IN_CHARTS = 5000
+_MOST_RUNS = 15
+_CONCLUSIONS = ("eoo", "aoo", "ranger")
+_CHART_RADII = ["10m", "30m", "100m", "300m", "1km", "3km", "10km", "30km", "100km"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Preview:
+    """The true points, shuffled so that the first few are a fair sample."""
+
+    truth: Cloud
+    rows: int
+    located: int
+    columns: list[str]
+    position: tuple[str, str]
+
+    @classmethod
+    @without_values
+    def read(cls, reading: Reading) -> Self:
+        tables = read_all_points(reading.upload.data, reading.layout, blank_bad=reading.blank_bad_rows)
+        lat, lon = np.hstack([(table.lat, table.lon) for table in tables])
+        placed = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(lat)))
+        if not len(placed):
+            raise InputError(f"{tables[0].table.name} has no row with a position.")
+        some, position = placed[:_MOST_POINTS], tables[0].position
+        columns = list(dict.fromkeys(column for each in tables for column in each.table.columns))
+        pair = position.lat.column, position.lon.column
+        return cls(Cloud(lat[some], lon[some]), len(lat), len(placed), columns, pair)
+
+    def overview(self) -> dict[str, Any]:
+        fields = {name: value for name, value in vars(self).items() if name not in ("truth", "charts")}
+        return fields | {"bounds": maps.bounds(self.truth.lat, self.truth.lon).corners()}
+
+    def published(self, guarantee: Guarantee, within: Within | None) -> Cloud:
+        """One draw for the first points: as many as can be moved at once."""
+        truth = self._first(_MOST_IN_REGION) if within else self.truth
+        if within:
+            within.confine(guarantee, Key.generate()).check(truth.lat, truth.lon)
+        return _draw(truth, guarantee, within)
+
+    def figures(self, guarantee: Guarantee, within: Within | None) -> dict[str, Any]:
+        """The attacker's miss and the cost to the science: each the median of several draws."""
+        most = _MOST_IN_REGION if within else _MOST_POINTS
+        truth = self._first(most)
+        runs = min(most // len(truth.lat), _MOST_RUNS)
+        draws = [_draw(truth, guarantee, within) for _ in range(runs)]
+        attacker = Attacker(truth, guarantee.radius_m)
+        costs = {name: _cost(each, truth, draws) for name, each in _conclusions(truth, "eoo", "aoo")}
+        miss_m = float(np.median([attacker.miss_m(draw) for draw in draws]))
+        moved_m, far_m = np.quantile([draw.moved_m for draw in draws], [0.5, 0.95])
+        return costs | {
+            "miss": {"value": spoken(miss_m), "note": "higher is safer"},
+            "moved": {"value": spoken(moved_m), "note": f"1 in 20 over {spoken(far_m)}"},
+            "radius_m": guarantee.radius_m,
+            "radius": spoken(guarantee.radius_m),
+            "region": _region_note(draws[0], truth, guarantee, within) if within else "",
+        }
+
+    @cached_property
+    def charts(self) -> list[dict[str, Any]]:
+        """The trade-off at other radii. The page marks the radius in use."""
+        truth = self._first(_MOST_IN_CHARTS)
+        frame = pl.DataFrame({"latitude": truth.lat, "longitude": truth.lon})
+        names = [name for name, _ in _conclusions(truth, *_CONCLUSIONS)]
+        return trade_off_charts(hb.tune(frame, conclusion=names, radius=_CHART_RADII, runs=20), radius_m=1000)
+
+    def _first(self, count: int) -> Cloud:
+        return Cloud(self.truth.lat[:count], self.truth.lon[:count])
+
+
+def _draw(truth: Cloud, guarantee: Guarantee, within: Within | None) -> Cloud:
+    if within:
+        return truth.moved_to(within.confine(guarantee, Key.generate())(truth.lat, truth.lon))
+    return truth.moved_to(
+        hb.perturb(truth.lat, truth.lon, radius=f"{guarantee.radius_m}m", key=Key.generate())
+    )
+
+
+def _conclusions(truth: Cloud, *names: str) -> Iterator[tuple[str, Conclusion]]:
+    for name in names:
+        with suppress(Unanswerable):
+            yield name, Study(truth).conclusion(name)
+
+
+def _cost(conclusion: Conclusion, truth: Cloud, draws: list[Cloud]) -> dict[str, str]:
+    true, published = conclusion.value(truth)[0], np.median([conclusion.value(draw) for draw in draws])
+    ratio = float(published / true)
+    change = f"{ratio:,.0f} times" if ratio >= 3 else f"{ratio - 1:+.0%}".replace("+0%", "0%").replace("-0%", "0%")
+    before, after = (f"{float(f'{value:.3g}'):,.10g}" for value in (true, published))
+    return {"value": change.replace("-", "−"), "note": f"{before} → {after} {conclusion.unit}"}
+
+
+def _region_note(draw: Cloud, truth: Cloud, guarantee: Guarantee, within: Within) -> str:
+    confined = within.confine(guarantee, Key.generate())
+    outside = 1 - confined.region.contains(truth.lat, truth.lon).mean()
+    note = f"{percent(outside)} of the records are outside the region, and will be published inside it. "
+    return note * bool(outside) + confined.room(draw.lat, draw.lon)
