@@ -94,3 +94,8 @@ def test_a_policys_exact_rows_are_open_but_an_unmasked_one_is_not(tmp_path):
 def test_a_cloud_around_a_colony_fails_even_if_its_rows_cannot_be_paired():
     true = nests(200, across_m=400).select("lat", "lon")
     assert broken_by(hb.audit(true, shuffled(laplace(true)), radius="1km")) == {"clusters"}
+
+
+def test_a_release_with_no_points_is_no_pass():
+    with pytest.raises(hb.InputError, match="no positions"):
+        hb.audit(TRUE, TRUE[:0], radius="1km")

@@ -128,3 +128,8 @@ def test_endless_packing_is_refused(tmp_path):
     (tmp_path / "deep.gz").write_bytes(data)
     with pytest.raises(hb.InputError, match="too deeply"):
         list(contents(tmp_path / "deep.gz"))
+
+
+def test_a_coordinate_that_was_never_moved_fails():
+    leak = audit(TRUE, laplace(TRUE, 5000).with_columns(TRUE["lat"])).leaks[0]
+    assert (leak.check, leak.columns) == ("present", ("lat",))

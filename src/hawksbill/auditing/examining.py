@@ -40,9 +40,10 @@ class Examination:
     def add(self, publication: Publication, replays: Sequence[Replay]) -> dict[Sheet, Ints]:
         """Gives the true rows that this release means to show exactly."""
         shown: dict[Sheet, Ints] = {}
+        if not any(len(sheet.placed) for sheet in publication.sheets):
+            self.unpaired.append(InputError(f"{publication.sheets[0].name} has no positions to audit."))
         for index, sheet in enumerate(publication.sheets):
             if not len(sheet.placed):
-                self.notes.append(f"{sheet.name} has no positions to attack.")
                 continue
             try:
                 truth, pairs = self._pair(sheet, index, replays)
@@ -54,8 +55,11 @@ class Examination:
             exact = unmasked.at_own_point(truth, sheet, pairs, self.radius_m)
             meant = self._meant(publication, truth, sheet, pairs, exact)
             self._flag(sheet, np.flatnonzero(exact & ~meant), "at the true location")
+            foreign = sheet.placed[~(exact | pairs.drawn)[sheet.placed]]
             if not (exact & ~meant).any():
-                self._swapped(sheet, sheet.placed[~(exact | pairs.drawn)[sheet.placed]])
+                self._swapped(sheet, foreign)
+            if columns := unmasked.unmoved_columns(truth, sheet, pairs, foreign):
+                self.leaks.append(Leak("present", sheet.name, columns, "this coordinate was not moved."))
             shown[truth] = np.union1d(shown.get(truth, np.empty(0, np.int64)), pairs.true_row[meant])
             self._record(truth, sheet, pairs, int(meant.sum()))
             earlier = [scene for scene in self.scenes if scene.truth is truth and len(scene.rows)]

@@ -13,6 +13,7 @@ from hawksbill.core.arrays import Ints, Mask
 from hawksbill.core.sphere import METRES_PER_DEGREE
 
 _SAME_M = 0.1  # the sixth decimal of a degree
+_FEWEST_UNMOVED = 3
 
 
 def at_own_point(truth: Sheet, published: Sheet, pairs: Pairs, radius_m: float) -> Mask:
@@ -36,6 +37,20 @@ def at_own_point(truth: Sheet, published: Sheet, pairs: Pairs, radius_m: float) 
         found, draws = (len(np.unique(published.same_point[each])) for each in (hits, rows[some]))
         exact[hits] = matching.beyond_chance(found, draws * luck, surprise=0.01 if places < 5 else 1e-3)
     return exact
+
+
+def unmoved_columns(truth: Sheet, published: Sheet, pairs: Pairs, rows: Ints) -> tuple[str, ...]:
+    """The coordinate, if any, that most of these masked rows still have unchanged."""
+    rows = rows[pairs.true_row[rows] >= 0]
+    position = published.located.position
+    for axis, seen, true in (
+        (position.lat, published.located.lat, truth.located.lat),
+        (position.lon, published.located.lon, truth.located.lon),
+    ):
+        same = np.abs(seen[rows] - true[pairs.true_row[rows]]) * METRES_PER_DEGREE <= _SAME_M
+        if same.sum() * 2 > len(rows) and len(np.unique(seen[rows[same]])) >= _FEWEST_UNMOVED:
+            return (axis.column,)
+    return ()
 
 
 def at_any_point(truths: Sequence[Sheet], published: Sheet, rows: Ints, radius_m: float) -> Ints:

@@ -17,6 +17,7 @@ _MOSTLY = 0.9
 
 
 def _isotonic(scene: Scene, axis: int) -> Guesses:
+    """Its guesses all lean on each other, so it is judged by its gain and not by counting them."""
     from scipy.optimize import isotonic_regression
 
     seen, true = scene.seen_spots[axis], scene.true_spots[axis]
@@ -31,7 +32,12 @@ def _isotonic(scene: Scene, axis: int) -> Guesses:
     at = space.to_space(spots[0][rows], spots[1][rows])
     leak = _gain(scene, axis, fitted) if way and not _in_time_order(scene, starts) else None
     return Guesses(
-        at, scene.true[rows], scene.draw[rows], (scene.position_columns * 2)[axis : axis + 1], leak=leak
+        at,
+        scene.true[rows],
+        scene.draw[rows],
+        (scene.position_columns * 2)[axis : axis + 1],
+        judged=False,
+        leak=leak,
     )
 
 
