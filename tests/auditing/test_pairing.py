@@ -35,7 +35,7 @@ def test_pseudonyms_pair_a_release_with_fresh_noise():
 
 
 def test_another_tools_file_pairs_by_its_columns_or_by_order():
-    assert paired_by(TRUE, shuffled(laplace(TRUE))[:150]) == "the columns that they share"
+    assert paired_by(TRUE, shuffled(laplace(TRUE))[:150].rename(str.upper)) == "the columns that they share"
     assert paired_by(BARE, laplace(BARE).rename({"lat": "Latitude", "lon": "Longitude"})) == "order"
     assert paired_by(BARE[:3], laplace(BARE[:3])) == "order"
 

@@ -1,6 +1,7 @@
 """The columns that a published table still has from the true one, as they are or as pseudonyms."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import polars as pl
@@ -9,6 +10,7 @@ from hawksbill.auditing import space
 from hawksbill.auditing.replay import Replay
 from hawksbill.auditing.scene import Sheet
 from hawksbill.formats.cells import as_numbers, as_text, is_missing
+from hawksbill.formats.headers import squashed
 from hawksbill.formats.locate.layout import named_column
 from hawksbill.release import pseudonyms
 from hawksbill.release.names import Role, meaning_of
@@ -30,16 +32,21 @@ class Shared(NamedTuple):
 
 def shared_columns(truth: Sheet, published: Sheet, replays: Sequence[Replay]) -> list[Shared]:
     rewritten = (Role.UNCERTAINTY, Role.NOTE, Role.COORDINATES)
-    names = [
-        name for name in published.others if name in truth.others and meaning_of(name).role not in rewritten
-    ]
-    found = (next(filter(_survives, _forms(truth, published, replays, name, name)), None) for name in names)
-    return [column for column in found if column]
+    alike = {squashed(name): name for name in truth.others}
+    found = []
+    for name in published.others:
+        true_name = name if name in truth.others else alike.get(squashed(name))
+        if true_name and meaning_of(name).role not in rewritten:
+            forms = _forms(truth, published, replays, true_name, name)
+            found += islice((form for form in forms if _survives(form, truth, published)), 1)
+    return found
 
 
 def named_id(truth: Sheet, published: Sheet, replays: Sequence[Replay], name: str) -> Shared:
     true_name, our_name = (named_column(name, each.others, where=each.name) for each in (truth, published))
-    return max(_forms(truth, published, replays, true_name, our_name), key=_known_share)
+    return max(
+        _forms(truth, published, replays, true_name, our_name), key=lambda form: _known_share(form, published)
+    )
 
 
 def _forms(
@@ -61,13 +68,18 @@ def _forms(
         yield Shared(name, as_numbers(true), as_numbers(ours))
 
 
-def _known_share(column: Shared) -> float:
+def _known_share(column: Shared, published: Sheet) -> float:
     """How many of the published cells stand in the true column."""
-    probe = column.published.gather(space.sample(len(column.published), _PROBE_ROWS)).drop_nulls()
+    probe = column.published.gather(
+        published.placed[space.sample(len(published.placed), _PROBE_ROWS)]
+    ).drop_nulls()
     known = column.true.filter(column.true.is_in(probe.implode()))
     return int(probe.is_in(known.unique().implode()).sum()) / max(len(probe), 1)
 
 
-def _survives(column: Shared) -> bool:
-    blank, blank_before = (cells.null_count() / len(cells) for cells in (column.published, column.true))
-    return blank <= blank_before + 0.02 and _known_share(column) >= 0.99
+def _survives(column: Shared, truth: Sheet, published: Sheet) -> bool:
+    blank, blank_before = (
+        cells.is_null().to_numpy()[sheet.placed].mean()
+        for cells, sheet in ((column.published, published), (column.true, truth))
+    )
+    return blank <= blank_before + 0.02 and _known_share(column, published) >= 0.99
