@@ -27,7 +27,7 @@ def make(
     upload = form.reading.upload
     path, name = (region.data, region.input_names()[0]) if isinstance(region, Upload) else (region, region)
     shared = {"radius": form.radius, "within": path, "width": form.width, **form.reading.options()}
-    shared |= {"key": key, "dataset": form.reading.dataset}
+    shared |= {"key": key, "dataset": form.dataset}
     columns: dict[str, Any] = {"keep": form.keep, "drop": form.drop}
     output = folder / _output_name(upload)
     release = hb.protect(upload.data, output, **shared, **columns, progress=progress)

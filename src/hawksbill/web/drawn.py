@@ -46,9 +46,9 @@ def _giveaway(ring: Floats, xy: Floats, guarantee: Guarantee) -> str | None:
     shapely = require("shapely", extra="gis")
     region = shapely.make_valid(shapely.polygons(ring))
     radius_m, near_m = guarantee.radius_m, NEAR * guarantee.radius_m
-    inside = xy[shapely.intersects_xy(region, xy)]
+    close = xy[shapely.intersects_xy(region.buffer(radius_m), xy)]
     # One for each patch of ground, so that a lone record counts as much as a colony.
-    apart = inside[np.unique(np.floor(inside / radius_m), axis=0, return_index=True)[1]]
+    apart = close[np.unique(np.floor(close / radius_m), axis=0, return_index=True)[1]]
     circles = shapely.buffer(
         shapely.points(apart[:: 1 + len(apart) // _MOST_CIRCLES]), guarantee.uncertainty_m
     )

@@ -22,11 +22,6 @@ class Reading:
     def options(self) -> dict[str, Any]:
         return asdict(self.layout) | {"blank_bad_rows": self.blank_bad_rows}
 
-    @property
-    def dataset(self) -> str:
-        """For the ledger. A browser does not say where a file is, and the temporary path never repeats."""
-        return " + ".join(self.upload.input_names())
-
 
 @dataclass(frozen=True)
 class Form:
@@ -36,6 +31,8 @@ class Form:
     width: str | None
     keep: list[str]
     drop: list[str]
+    dataset: str
+    """For the ledger. A browser tells a file's name and not its path, and the temporary path never repeats."""
 
     @classmethod
     def parse(cls, fields: Mapping[str, Any], uploads: Uploads) -> Self:
@@ -44,7 +41,8 @@ class Form:
         within = _within(fields, uploads)
         width = _text(fields, "width") if isinstance(within, Upload) else None
         keep, drop = ([str(column) for column in fields.get(name, ())] for name in ("keep", "drop"))
-        return cls(reading, _text(fields, "radius") or "", within, width, keep, drop)
+        dataset = _text(fields, "dataset") or " + ".join(reading.upload.input_names())
+        return cls(reading, _text(fields, "radius") or "", within, width, keep, drop, dataset)
 
     @property
     def guarantee(self) -> Guarantee:

@@ -118,7 +118,9 @@ def _conclusions(truth: Cloud, *names: str) -> Iterator[tuple[str, Conclusion]]:
 def _cost(conclusion: Conclusion, truth: Cloud, draws: list[Cloud]) -> dict[str, str]:
     true, published = conclusion.value(truth)[0], np.median([conclusion.value(draw) for draw in draws])
     ratio = float(published / true)
-    change = f"{ratio:,.0f} times" if ratio >= 3 else f"{ratio - 1:+.0%}".replace("+0%", "0%").replace("-0%", "0%")
+    change = (
+        f"{ratio:,.0f} times" if ratio >= 3 else f"{ratio - 1:+.0%}".replace("+0%", "0%").replace("-0%", "0%")
+    )
     before, after = (f"{float(f'{value:.3g}'):,.10g}" for value in (true, published))
     return {"value": change.replace("-", "−"), "note": f"{before} → {after} {conclusion.unit}"}
 

@@ -58,7 +58,7 @@ class Session:
     def columns(self, form: Form) -> dict[str, Any]:
         reading = form.reading
         options = {"radius": form.radius, "keep": form.keep, "drop": form.drop, **reading.options()}
-        trial = hb.protect(reading.upload.data, **options, dataset=reading.dataset, dry_run=True)
+        trial = hb.protect(reading.upload.data, **options, dataset=form.dataset, dry_run=True)
         tables = [
             {
                 "name": self.uploads.reworded(table.name),

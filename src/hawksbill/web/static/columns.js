@@ -1,12 +1,13 @@
 // Step 4: what happens to each column, from a dry run.
 const TREATMENTS = {
-  keep: { title: "Published as they are", choice: "Keep" },
-  pseudonym: { title: "Replaced by codes", choice: "Code" },
-  withhold: { title: "Withheld", choice: "Withhold" },
+  keep: { title: "Published as they are", label: "Keep", others: ["drop"] },
+  pseudonym: { title: "Replaced by codes", label: "Code", others: ["keep", "drop"] },
+  withhold: { title: "Withheld", label: "Withhold", others: ["keep"] },
   protect: { title: "Moved" },
-  update: { title: "Updated", choice: "Update" },
+  update: { title: "Updated", label: "Update", others: ["drop"] },
 };
-// Each column's own treatment, so that it stays in its group when the user changes it.
+const CHOICES = { keep: "Keep", drop: "Withhold" };
+// Each column's own treatment, which the user can go back to.
 const usual = new Map();
 
 const updateColumns = latest({
@@ -16,12 +17,18 @@ const updateColumns = latest({
     const focused = document.activeElement.dataset.key;
     const leftOut = left_out.map((part) => element("p", { className: "note" }, `Left out: ${part}.`));
     $("columns").replaceChildren(...tables.flatMap((table) => tableParts(table, tables.length > 1)), ...leftOut);
-    [...$("columns").querySelectorAll("select")].find(({ dataset }) => dataset.key === focused)?.focus({ preventScroll: true });
+    [...$("columns").querySelectorAll("select")].find(({ dataset }) => dataset.key === focused)?.focus();
     showColumnsProblem(null);
-    say("history", history);
+    showHistory(history);
   },
   fail: ({ message }) => showColumnsProblem(message),
 });
+
+// The ledger knows data by its file's name, which other data may share.
+function showHistory(text) {
+  say("history", text);
+  $("dataset-field").hidden = !text && !form.dataset;
+}
 
 function showColumnsProblem(message) {
   working("columns-busy", null);
@@ -35,7 +42,7 @@ function tableParts(table, named) {
   const columns = table.columns.map(([name, treatment, reason]) => {
     const key = JSON.stringify([table.name, name]);
     if (!choiceFor(name) || !usual.has(key)) usual.set(key, treatment);
-    return { name, key, reason, group: usual.get(key) };
+    return { name, key, reason, group: treatment };
   });
   const groups = Object.entries(TREATMENTS).flatMap(([treatment, { title }]) => {
     const own = columns.filter(({ group }) => group === treatment);
@@ -49,9 +56,10 @@ function tableParts(table, named) {
 function columnItem({ name, key, reason, group }) {
   const text = element("span", {}, element("strong", {}, name), element("small", {}, sentence(reason)));
   if (group === "protect") return element("li", {}, text);
-  const others = [["keep", "keep"], ["withhold", "drop"]].filter(([treatment]) => treatment !== group && (group !== "update" || treatment !== "keep"));
-  const options = [[group, ""], ...others].map(([treatment, value]) => new Option(TREATMENTS[treatment].choice, value, false, value === choiceFor(name)));
+  const { label, others } = TREATMENTS[usual.get(key)];
+  const options = [new Option(label, ""), ...others.map((value) => new Option(CHOICES[value], value))];
   const select = element("select", { ariaLabel: name, onchange: () => choose(name, select.value) }, ...options);
+  select.value = choiceFor(name);
   select.dataset.key = key;
   return element("li", { className: choiceFor(name) && "changed" }, text, select);
 }
@@ -62,10 +70,15 @@ function choose(name, chosen) {
   announce("columns");
 }
 
+$("dataset").oninput = ({ target }) => {
+  form.dataset = target.value.trim();
+  announce("columns");
+};
 upon("data", () => {
   usual.clear();
   $("columns").replaceChildren();
-  say("history", null);
+  form.dataset = $("dataset").value = "";
+  showHistory(null);
   working("columns-busy", "Checking each column");
 });
 upon("data radius columns", () => {

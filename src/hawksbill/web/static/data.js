@@ -52,7 +52,7 @@ function showWelcome() {
 // The message names the options that would help, and those get a field. With no message, all do.
 function showTrouble({ message = "", candidates = [], columns = [] }) {
   working("reading", null);
-  if (source.typed) return say("typed-problem", message);
+  if (source.typed) return say("typed-problem", aboutTyping(message));
   say("data-problem", candidates.length ? message.split("\n")[0] : message);
   $("candidates").replaceChildren(...candidates.map(candidateButton));
   const fields = $("layout").elements;
@@ -70,6 +70,12 @@ function showTrouble({ message = "", candidates = [], columns = [] }) {
   $("trouble").hidden = false;
   $("trouble").scrollIntoView({ block: "nearest" });
   ($("candidates").firstChild ?? labels.find((label) => !label.hidden)?.control)?.focus();
+}
+
+// The cause, without the file, row and options that the user never saw.
+function aboutTyping(message) {
+  const cause = message.match(/row 2, .*?': (.*?\.)( |$)/)?.[1] ?? "that cannot be read as a coordinate.";
+  return `${sentence(cause)} Type the latitude and then the longitude, such as -17.5, 130.25 or 17°30'S 130°15'E.`;
 }
 
 function candidateButton([lat, lon]) {

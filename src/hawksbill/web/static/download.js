@@ -60,7 +60,8 @@ function showRelease({ id, audit, ...release }) {
   $("save-statement").classList.toggle("primary", Boolean(audit.passed));
   Object.assign($("save-region"), { hidden: !release.region, href: link(release.region) });
   offerInput(loaded.madeHere);
-  say("history", release.history);
+  showHistory(release.history);
+  $("together").hidden = !audit.passed;
   $("result").hidden = false;
   $("verdict").focus({ preventScroll: true });
   $("download-card").scrollIntoView();

@@ -1,7 +1,7 @@
 // Step 2: the radius, and what it does on the map. The points come first, and the slower figures follow.
 const RADII_M = [10, 20, 50, 100, 150, 200, 300, 500, 750, 1e3, 1.5e3, 2e3, 3e3, 5e3, 7.5e3, 1e4, 2e4, 3e4, 5e4, 1e5];
 const FIGURES = ["miss", "moved", "eoo", "aoo"];
-let radiusM = 1000, charts = null;
+let radiusM = 1000, charts = null, coast = null;
 
 // It follows the published points as the radius changes, until the user moves it.
 class PreviewMap extends Hawksbill.PointMap {
@@ -22,6 +22,10 @@ class PreviewMap extends Hawksbill.PointMap {
   fit() {
     this.leaflet.fitBounds(this.#wanted.pad(0.08), { animate: false });
     this.#following = true;
+  }
+
+  makeRoom() {
+    if (this.#following) this.leaflet.zoomOut(1);
   }
 
   // It stays still unless points fall outside or fill little of it, so that a change of radius can be seen.
@@ -56,7 +60,9 @@ const drawPublished = latest({
   },
   fail({ message }) {
     showTruthAlone();
-    say(/^(--radius|The radius)/.test(message) || !form.within ? "radius-problem" : "region-problem", message);
+    const beside = /^(--radius|The radius)/.test(message) || !form.within ? "radius-problem" : "region-problem";
+    say(beside, message);
+    $(beside).scrollIntoView({ block: "nearest" });
     if (message.includes("--width")) $("width-field").hidden = false;
   },
 });
@@ -105,13 +111,23 @@ function refreshPreview() {
 
 const drawCoast = latest({
   delayMs: 150,
-  ask() {
-    const view = map.leaflet.getBounds();
-    return call("coast", { json: [view.getSouth(), view.getWest(), view.getNorth(), view.getEast()] });
+  async ask() {
+    const view = map.leaflet.getBounds(), zoom = map.leaflet.getZoom(), west = view.getWest();
+    const box = [Math.max(view.getSouth(), -85), west, Math.min(view.getNorth(), 85), Math.min(view.getEast(), west + 360)];
+    const [patches, note] = await call("coast", { json: box });
+    return { patches, note, zoom };
   },
-  show: (coast) => map.setCoast(...coast),
+  show(answer) {
+    coast = answer;
+    map.setCoast(coast.patches, coast.note);
+  },
   fail: ({ message }) => map.setCoast([], message),
 });
+
+function coastSuits() {
+  const finest = coast?.patches.at(-1);
+  return finest && map.leaflet.getZoom() < coast.zoom + 1.5 && L.latLngBounds(finest.bounds).contains(map.leaflet.getBounds());
+}
 
 const fetchCharts = latest({
   ask: () => job("charts"),
@@ -155,11 +171,11 @@ $("slider").oninput = ({ target }) => {
 };
 $("radius").onchange = setRadius;
 $("trade-offs").ontoggle = wantCharts;
-map.leaflet.on("moveend", () => $("work").hidden || drawCoast());
+map.leaflet.on("moveend", () => ($("work").hidden || coastSuits() ? drawCoast.cancel() : drawCoast()));
 
 upon("radius region", refreshPreview);
 upon("data", () => {
-  charts = null;
+  charts = coast = null;
   fetchCharts.cancel();
   say("charts-problem", null);
   drawCharts();

@@ -14,6 +14,7 @@ function chooseWithin(value) {
 }
 
 function setDrawing(now) {
+  if (now && !corners) map.makeRoom();
   corners = now;
   $("drawing").hidden = !corners;
   $("redraw").hidden = Boolean(corners);
