@@ -64,7 +64,7 @@ class ExifTool:
     def write(self, path: Path, tags: Tags) -> None:
         """Add tags to one of our own files. Only reading it back shows whether that worked."""
         settings = [f"-{name}={value}" for name, value in tags.items()]
-        self._run("-n", "-q", "-overwrite_original", *settings, str(path.absolute()))
+        self._run("-n", "-overwrite_original", *settings, str(path.absolute()))
 
     def _run(self, *arguments: str) -> bytes:
         lines = ["-charset", "filename=utf8", *(text.replace("\n", " ") for text in arguments), "-execute\n"]

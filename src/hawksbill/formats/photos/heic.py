@@ -8,7 +8,7 @@ from hawksbill.formats.photos.parsing import Budget, Cursor, Unfit
 
 _BRANDS = (b"heic", b"heix", b"mif1")
 _CODED, _DERIVED = (b"hvc1",), (b"grid", b"iden", b"iovl")
-_PROPERTIES = b"hvcC ispe colr pixi irot imir clap pasp auxC clli mdcv".split()  # noqa: SIM905
+_PROPERTIES = b"hvcC ispe colr pixi irot imir clap pasp auxC clli mdcv".split()
 _ALPHA = (b"urn:mpeg:hevc:2015:auxid:1\0", b"urn:mpeg:mpegB:cicp:systems:auxiliary:alpha\0")
 _UNUSUAL = "is an unusual kind of HEIC (export it as a JPEG)"
 

@@ -5,7 +5,7 @@ import zlib
 from hawksbill.formats.photos.parsing import DAMAGED, Cursor, Unfit
 
 _START = b"\x89PNG\r\n\x1a\n"
-_KEPT = b"IHDR PLTE IDAT IEND tRNS gAMA cHRM sRGB iCCP cICP sBIT pHYs acTL fcTL fdAT".split()  # noqa: SIM905
+_KEPT = b"IHDR PLTE IDAT IEND tRNS gAMA cHRM sRGB iCCP cICP sBIT pHYs acTL fcTL fdAT".split()
 
 
 def is_one(data: bytes) -> bool:

@@ -84,7 +84,7 @@ def _read(path: Path) -> bytes:
 def _save(cleaned: Cleaned, folder: Path, *, number: int) -> None:
     """Names can say where, so a file is named by its pseudonym unless the user kept its name."""
     photo = cleaned.photo
-    stem = cleaned.file_id if (cleaned.file_id or "").replace("-", "").isalnum() else number
+    stem = cleaned.file_id if (cleaned.file_id or "").isidentifier() else number
     path = folder / (photo.name if cleaned.file_id == photo.name else f"{stem}{photo.suffix}")
     if path.exists():
         path = path.with_stem(f"{path.stem}-{number}")

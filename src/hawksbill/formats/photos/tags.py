@@ -39,7 +39,7 @@ _STRUCTURE = re.compile(
     rf"|IFD\d+:({'|'.join(LAYOUT_TAGS.values())})|GPS:GPSVersionID|InteropIFD:InteropVersion"
     r"|ExifIFD:(ExifVersion|ComponentsConfiguration|FlashpixVersion|ColorSpace)"
 )
-_NOT_STRUCTURE = re.compile("Comment|GPS|Location|Thumbnail|Preview|Title|Description|Unknown")
+_NOT_STRUCTURE = re.compile("Comment|:GPS(?!VersionID)|Location|Thumbnail|Preview|Title|Description|Unknown")
 
 
 def row_of(tags: Tags) -> dict[str, Any]:
