@@ -1,16 +1,20 @@
 """Protecting bare coordinates."""
 
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hawksbill.core.arrays import Floats
 from hawksbill.core.guarantee import Guarantee, Per
+from hawksbill.core.key import Key
 from hawksbill.core.mechanisms import PerPlace, PerRecord
 from hawksbill.errors import InputError
 from hawksbill.store.keys import KeyLike, resolve_key
+
+if TYPE_CHECKING:
+    from hawksbill.regions.confined import Move
 
 _per_place = lru_cache(maxsize=16)(PerPlace)  # for callers who loop over single points
 
@@ -23,6 +27,11 @@ def perturb(
     level: float | None = None,
     epsilon: str | None = None,
     per: Per = "place",
+    within: Any = None,
+    width: str | None = None,
+    shore: str | None = None,
+    prior: Any = None,
+    move: "Move" = "best",
     key: KeyLike = None,
 ) -> tuple[Any, Any]:
     """The published latitude and longitude of each WGS 84 point.
@@ -34,6 +43,14 @@ def perturb(
     lats, lons = _degrees(lat, "lat", 90), _degrees(lon, "lon", 180)
     if lats.shape != lons.shape:
         raise InputError(f"lat has the shape {lats.shape}, but lon has {lons.shape}.")
+    if move != "best" or any(option is not None for option in (within, width, shore, prior)):
+        from hawksbill.release.within import Within
+
+        options = Within(within, width, shore, prior, move)
+        confined = options.confine(guarantee, Key.generate() if per == "record" else resolve_key(key))
+        confined.check(lats.ravel(), lons.ravel())
+        moved = [axis.reshape(lats.shape) for axis in confined(lats.ravel(), lons.ravel())]
+        return (moved[0], moved[1]) if lats.ndim else (float(moved[0]), float(moved[1]))
     mechanism = PerRecord(guarantee) if per == "record" else _per_place(guarantee, resolve_key(key))
     if lats.ndim == 0:
         return mechanism.point(float(lats), float(lons))

@@ -1,0 +1,190 @@
+"""Mechanisms whose every point is in a public region. The argument is in docs/regions.md."""
+
+import math
+from abc import ABC, abstractmethod
+from threading import Lock
+from typing import Any, Literal
+
+import numpy as np
+
+from hawksbill.core.arrays import Floats, LatLon, map_points
+from hawksbill.core.guarantee import Guarantee
+from hawksbill.core.key import Key
+from hawksbill.core.mechanisms import mechanism_for
+from hawksbill.core.sphere import MAX_STRETCH, distance_m, wrap
+from hawksbill.core.units import spoken
+from hawksbill.errors import InputError
+from hawksbill.regions import globe, posterior, raster
+from hawksbill.regions.area import Area
+from hawksbill.regions.sites import Sites
+
+Move = Literal["best", "nearest", "optimal"]
+
+_SAMPLE = 200
+_NEARLY_NONE = 0.05
+_NEVER_FAR_M = 2000.0  # maps disagree by less
+_REMEMBERED = 500_000
+
+
+class Confined(ABC):
+    """Called like a `Mechanism`, from any thread. A point depends on nothing else in its batch."""
+
+    guarantee: Guarantee
+    region: Area | Sites
+    prior: posterior.Prior
+    move: Move
+
+    uncertainty_m: int
+    """Covers a true point of the region with a probability of at least 99%."""
+
+    sentence: str
+    """For the public statement."""
+
+    @abstractmethod
+    def __call__(self, lat: Floats, lon: Floats) -> LatLon: ...
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "region": self.region.name,
+            "move": self.move,
+            "prior": "uniform" if self.prior is None else "public",
+            "uncertainty_m": self.uncertainty_m,
+        }
+
+    def check(self, lat: Floats, lon: Floats) -> None:
+        """Refuse a region that is far from nearly all of these true points."""
+        lat, lon = _sample(lat, lon)
+        far_m = max(self.uncertainty_m, _NEVER_FAR_M)
+
+        def fits(lat: Floats, lon: Floats) -> bool:
+            return bool(self.region.touches(lat.clip(-90, 90), wrap(lon), far_m).mean() > _NEARLY_NONE)
+
+        if not len(lat) or fits(lat, lon):
+            return
+        causes = {
+            "Latitude and longitude may be swapped, in the data or in the region.": (lon, lat),
+            "The sign of the latitudes may be wrong.": (-lat, lon),
+            "The sign of the longitudes may be wrong.": (lat, -lon),
+        }
+        cause = next((cause for cause, points in causes.items() if fits(*points)), "")
+        raise InputError(
+            f"Nearly all the points are more than {spoken(far_m)} from the region ({self.region.name}). "
+            f"Check that --within names the right region, and the CRS of both. {cause}".strip()
+        )
+
+    def room(self, lat: Floats, lon: Floats) -> str:
+        """How much an adversary who knows the region has left to search, round these published points."""
+        lat, lon = _sample(lat, lon)
+        if not len(lat):
+            return "No point was published in the region."
+        reach_m = self.guarantee.uncertainty_m
+        if isinstance(self.region, Sites):
+            sizes = self.region.count_within(lat, lon, reach_m).astype(np.float64)
+            typical = int(np.median(sizes))
+            left, tight = f"{typical:,} site{'s' * (typical != 1)}", sizes < 2
+            warning = "there is no other site that close, so the list gives the site away"
+        else:
+            masses = self.region.masses(globe.boxes_around(lat, lon, reach_m))
+            sizes = _area_within(masses, lat, lon, reach_m)
+            share = min(np.median(sizes) / (math.pi * reach_m**2), 1)
+            left = (
+                f"{_spoken_area(float(np.median(sizes)))} ({float(f'{100 * share:.2g}'):g}% of that circle)"
+            )
+            tight = sizes < math.pi * self.guarantee.radius_m**2
+            warning = (
+                f"that is less than a circle of radius {spoken(self.guarantee.radius_m)}, so the noise hides "
+                "little from anyone who knows the region"
+            )
+        text = f"Within {spoken(reach_m)} of a typical published point, the region leaves {left} to search."
+        return f"{text} For {max(tight.mean(), 0.01):.0%} of the points {warning}." if tight.any() else text
+
+
+class Remapped(Confined):
+    """The usual noisy point, then a move that sees that point and public data alone."""
+
+    def __init__(
+        self, guarantee: Guarantee, key: Key, region: Area | Sites, *, prior: posterior.Prior, move: Move
+    ) -> None:
+        self.guarantee, self.region, self.prior, self.move = guarantee, region, prior, move
+        self._mechanism = mechanism_for(guarantee, key)
+        self._scale_m = posterior.scale_m(guarantee)
+        self._weights = posterior.site_weights(region, prior) if isinstance(region, Sites) else np.empty(0)
+        self._known = np.full(
+            (2, 1), 1000 + 0j
+        )  # noisy points in order, and their moves; the last matches none
+        self._lock = Lock()
+        self.uncertainty_m = two_figures(2 * guarantee.uncertainty_m + 1)
+        target = "the nearest point" if move == "nearest" else "the point with the least expected error"
+        self.sentence = (
+            f"Each noisy point was then moved to {target} in {region.name}"
+            f"{'' if prior is None else ', under a public prior'}. That step saw only the noisy point and "
+            "public data, so the promise is unchanged, but it limits only what the coordinates add to knowing "
+            "the region. The stated uncertainty holds for records that truly lie in the region."
+        )
+
+    def __call__(self, lat: Floats, lon: Floats) -> LatLon:
+        return map_points(self._recall, *self._mechanism(lat, lon))
+
+    def _recall(self, lat: Floats, lon: Floats) -> LatLon:
+        """Records repeat their places, so each noisy point is worked out once."""
+        noisy, known = lat + 1j * lon, self._known
+        slot = np.searchsorted(known[0], noisy)
+        if (known[0, slot] != noisy).any():
+            with self._lock:
+                known = self._known if self._known.shape[1] < _REMEMBERED else self._known[:, -1:]
+                new = np.unique(noisy[known[0, np.searchsorted(known[0], noisy)] != noisy])
+                new_lat, new_lon = self.remap(new.real.copy(), new.imag.copy())
+                known = np.insert(
+                    known, np.searchsorted(known[0], new), [new, new_lat + 1j * new_lon], axis=1
+                )
+                self._known = known
+            slot = np.searchsorted(known[0], noisy)
+        moved = known[1, slot]
+        return moved.real, moved.imag
+
+    def remap(self, lat: Floats, lon: Floats) -> LatLon:
+        """The published point for each noisy one."""
+        if self.move == "nearest":
+            return self._nearest(lat, lon)
+        if isinstance(self.region, Sites):
+            index = posterior.best_sites(self.region, self._weights, lat, lon, self._scale_m)
+            new_lat, new_lon = self.region.lat[index], self.region.lon[index]
+        else:
+            new_lat, new_lon = self._nearest(
+                *posterior.medians(self.region, self.prior, lat, lon, self._scale_m)
+            )
+        # The stated uncertainty rests on this limit, however a prior pulls.
+        far = distance_m(lat, lon, new_lat, new_lon) * MAX_STRETCH > self.guarantee.uncertainty_m
+        new_lat[far], new_lon[far] = self._nearest(lat[far], lon[far])
+        return new_lat, new_lon
+
+    def _nearest(self, lat: Floats, lon: Floats) -> LatLon:
+        """A point of the lattice if that is safely inside, since a thin strip may hold none."""
+        if isinstance(self.region, Sites):
+            return self.region.nearest(lat, lon)
+        new_lat, new_lon = self._mechanism.lattice.snap(lat, lon)
+        out = ~self.region.holds(new_lat, new_lon)
+        new_lat[out], new_lon[out] = self.region.settle(lat[out], lon[out])
+        return new_lat, new_lon
+
+
+def two_figures(metres: float) -> int:
+    """Rounded up."""
+    unit: int = 10 ** max(0, math.floor(math.log10(metres)) - 1)
+    return math.ceil(metres / unit) * unit
+
+
+def _sample(lat: Floats, lon: Floats) -> LatLon:
+    rows = np.flatnonzero(~np.isnan(lat + lon))
+    rows = rows[:: 1 + len(rows) // _SAMPLE]
+    return lat[rows], lon[rows]
+
+
+def _area_within(masses: raster.Masses, lat: Floats, lon: Floats, reach_m: float) -> Floats:
+    close = distance_m(lat[:, None], lon[:, None], masses.lat, masses.lon) <= reach_m
+    return (masses.weight * close).sum(axis=1)  # type: ignore[no-any-return]
+
+
+def _spoken_area(square_m: float) -> str:
+    value, unit = (square_m / 1e6, "km²") if square_m >= 1e4 else (square_m, "m²")
+    return f"{float(f'{value:.2g}'):,.10g} {unit}"
