@@ -99,3 +99,14 @@ def test_a_cloud_around_a_colony_fails_even_if_its_rows_cannot_be_paired():
 def test_a_release_with_no_points_is_no_pass():
     with pytest.raises(hb.InputError, match="no positions"):
         hb.audit(TRUE, TRUE[:0], radius="1km")
+
+
+def test_a_release_kept_on_a_beach_pairs_and_passes():
+    import geopandas
+    import shapely
+
+    rng = np.random.default_rng(0)
+    true = pl.DataFrame({"lat": rng.uniform(10, 10.001, 100), "lon": np.sort(rng.uniform(20, 21, 100))})
+    beach = geopandas.GeoDataFrame(geometry=[shapely.box(20, 10, 21, 10.001)], crs=4326)
+    result = hb.audit(true, hb.protect(true, radius="1km", within=beach, key=KEY), within=beach, key=KEY)
+    assert (result.passed, result.tables[0].paired_by) == (True, "the key")

@@ -33,7 +33,7 @@ class Shared(NamedTuple):
 def shared_columns(truth: Sheet, published: Sheet, replays: Sequence[Replay]) -> list[Shared]:
     rewritten = (Role.UNCERTAINTY, Role.NOTE, Role.COORDINATES)
     alike = {squashed(name): name for name in truth.others}
-    found = []
+    found: list[Shared] = []
     for name in published.others:
         true_name = name if name in truth.others else alike.get(squashed(name))
         if true_name and meaning_of(name).role not in rewritten:
