@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hawksbill.auditing.scene import Sheet
 from hawksbill.core.grid import Generalisation
@@ -18,11 +18,14 @@ from hawksbill.release.result import Release
 from hawksbill.release.settings import Publish, Setting
 from hawksbill.store.staging import statement_path
 
+if TYPE_CHECKING:
+    from hawksbill.regions.confined import Move
+
 
 class Stated(NamedTuple):
     setting: Setting
     uncertainty_m: float = 0
-    move: str | None = None
+    move: "Move | None" = None
     """How points were brought into a region, if they were."""
 
 
