@@ -37,9 +37,12 @@ CHECK_OPTIONS = ["-u", "--System:all", "--ICC_Profile:all"]
 _STRUCTURE = re.compile(
     rf"SourceFile|ExifTool:ExifToolVersion|(File|JFIF|Adobe|PNG|PNG-pHYs|PNG-cICP|QuickTime|Meta):.*"
     rf"|IFD\d+:({'|'.join(LAYOUT_TAGS.values())})|GPS:GPSVersionID|InteropIFD:InteropVersion"
+    r"|IFD\d+:(PreviewImage|JpgFromRaw)(Start|Length)?"  # its name for a page's own JPEG strips
     r"|ExifIFD:(ExifVersion|ComponentsConfiguration|FlashpixVersion|ColorSpace)"
 )
-_NOT_STRUCTURE = re.compile("Comment|:GPS(?!VersionID)|Location|Thumbnail|Preview|Title|Description|Unknown")
+_NOT_STRUCTURE = re.compile(
+    "Comment|:GPS(?!VersionID)|Location|Thumbnail|(?<!\\d:)Preview|Title|Description|Unknown"
+)
 
 
 def row_of(tags: Tags) -> dict[str, Any]:
