@@ -118,8 +118,8 @@ def test_numbers_and_blanks_can_be_headers(header):
 def test_awkward_headers_are_distinct_and_written_back():
     data = b"lat, lon ,,n,n,n (2),*,^a$\n1,2,3,4,5,6,7,8\n"
     table = table_of(data)
-    assert table.columns == ["lat", "lon", "column 3", "n", "n (3)", "n (2)", "*", "^a$"]
-    assert rows_of(table, ["^a$", "*", "lat"]) == [("8", "7", "1")]
+    assert table.columns == ["lat", "lon", "column 3", "n", "n (3)", "n (2)", "(*)", "(^a$)"]
+    assert rows_of(table, ["(^a$)", "(*)", "lat"]) == [("8", "7", "1")]
     assert written(table) == data
 
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from hawksbill.errors import InputError
 from hawksbill.formats.source import Published, Source, Table
-from hawksbill.formats.tables.header import check_width
+from hawksbill.formats.tables.header import check_width, distinct_names
 from hawksbill.formats.tables.limits import BATCH_ROWS
 from hawksbill.store.staging import Staging
 
@@ -50,11 +50,13 @@ class PolarsSource(FrameSource):
     def __init__(self, frame: pl.DataFrame | pl.LazyFrame) -> None:
         self._lazy = isinstance(frame, pl.LazyFrame)
         # Collected once, because a query can give its rows in another order each time.
-        self.tables = [FrameTable(NAME, frame.collect() if isinstance(frame, pl.LazyFrame) else frame)]
+        rows = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
+        self._labels = dict(zip(distinct_names(rows.columns), rows.columns, strict=True))
+        self.tables = [FrameTable(NAME, pl.DataFrame(dict(zip(self._labels, rows, strict=True))))]
 
     def collect(self, published: Published) -> pl.DataFrame | pl.LazyFrame:
         frame = pl.concat(published[self.tables[0]])
-        frame = frame.with_columns(_without_unused_categories(column) for column in frame)
+        frame = pl.DataFrame({self._labels.get(c.name, c.name): _without_unused_categories(c) for c in frame})
         return frame.lazy() if self._lazy else frame
 
 

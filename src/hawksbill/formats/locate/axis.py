@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hawksbill.formats.cells import as_text
-from hawksbill.formats.locate.numbers import parse_angles, parse_lengths, tidy
+from hawksbill.formats.locate.numbers import parse_angles, parse_lengths, parse_usual_angles, tidy
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -70,8 +70,11 @@ class Axis:
             values = np.where(as_text(cells).str.starts_with("+").fill_null(False), values, -np.abs(values))
         elif not projected and self.hemisphere and not self.side:
             no_side = values > 0  # the cell for its letter is empty
-        if numbers.null_count() > cells.null_count():
-            rest = (numbers.is_null() & cells.is_not_null()).arg_true()
+        rest = (numbers.is_null() & cells.is_not_null()).arg_true()
+        if len(rest) and not projected:
+            usual = parse_usual_angles(cells.gather(rest), self.letters)
+            values[rest.to_numpy()], rest = usual.to_numpy(), rest.filter(usual.is_null())
+        if len(rest):
             text, rows = tidy(cells.gather(rest)), rest.to_numpy()
             if projected:
                 parsed = parse_lengths(text, decimal_comma=decimal_comma)

@@ -1,6 +1,6 @@
 """Choosing a table's position among the candidates, by their headers and their cells."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
@@ -22,6 +22,7 @@ from hawksbill.formats.locate.vocabulary import VOCABULARY
 from hawksbill.formats.source import Table
 
 _SAMPLE_ROWS = 1000
+_FEWEST_PAST_180 = 3
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ def find_position(table: Table, sample: pl.DataFrame, layout: Layout) -> Positio
         )
         named = (lat, lon)
     own_crs = table.declared_crs if declared in (None, named) else None
+    if own_crs == "missing" and not layout.crs:
+        raise InputError(f"{table.name} does not state its CRS. Name it with --crs, such as --crs EPSG:4326.")
     crs = open_crs(layout.crs or own_crs)
     if named:
         trial = _try(Candidate(*named, Rank.PRIMARY, sure=True), table, sample, layout, crs)
@@ -62,7 +65,20 @@ def find_position(table: Table, sample: pl.DataFrame, layout: Layout) -> Positio
     _check_units(trial, trust_crs=bool(own_crs and not layout.crs))
     _check_hemisphere(trial)
     _check_zones(trial)
-    return trial.position
+    return replace(trial.position, wraps=_runs_to_360(trial))
+
+
+def _runs_to_360(trial: _Trial) -> bool:
+    """Whether the header says so, or so many longitudes are past 180 that they cannot be slips."""
+    if trial.position.projected:
+        return False
+    if "360" in trial.position.lon.column:
+        return True
+    lat, lon = (reading.values for reading in trial.position.readings(trial.rows))
+    past = lon[(lon > 180) & (lon <= 360) & (np.abs(lat) <= 90)]
+    crosses = (past < 185).any() and ((lon > 175) & (lon <= 180)).any()
+    many = len(np.unique(past)) >= _FEWEST_PAST_180 and (crosses or 2 * len(past) > len(lon))
+    return bool(many and trial.candidate.rank != Rank.WEAK and not (lon < 0).any())
 
 
 def _choose(table: Table, sample: pl.DataFrame, layout: Layout, crs: Crs | None) -> _Trial:

@@ -44,6 +44,24 @@ def tidy(text: pl.Series) -> pl.Series:
     )
 
 
+def parse_usual_angles(text: pl.Series, letters: str) -> pl.Series:
+    """Signed degrees of the cells that are just like 17°25'12.6"S or 17°25.21'S, and null for any other.
+
+    Splitting at known marks is several times faster than capturing the groups of a pattern.
+    """
+    sixty, fraction = "[0-5]?[0-9]", r"(?:\.[0-9]+)?"
+    usual = text.str.contains(
+        f"""^[0-9]{{1,3}}° ?{sixty}(?:{fraction}'|' ?{sixty}{fraction}") ?[{letters}]$"""
+    )
+    if not usual.any():
+        return pl.repeat(None, len(text), dtype=pl.Float64, eager=True)
+    degrees, rest = text.str.split_exact("°", 1).struct.unnest()
+    parts = (degrees, *rest.str.split_exact("'", 1).struct.unnest())
+    d, m, s = (part.str.strip_chars(f' "{letters}').cast(pl.Float64, strict=False) for part in parts)
+    sign = 1 - 2 * text.str.ends_with(letters[1]).cast(pl.Float64)
+    return pl.select(pl.when(usual).then(sign * (d + m / 60 + s.fill_null(0) / 3600))).to_series()
+
+
 def parse_angles(text: pl.Series) -> pl.DataFrame:
     """Take tidy cells apart.
 

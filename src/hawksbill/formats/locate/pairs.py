@@ -9,6 +9,7 @@ from hawksbill.formats.cells import as_text
 from hawksbill.formats.locate.numbers import tidy
 
 _NUMBER = r"[-+]?[0-9.]+(?:e[-+]?[0-9]+)?"
+_DECIMAL = r"-?[0-9]+\.[0-9]+"
 _WKT = rf"(?i)^(?:srid=\d+;)? *point *z?m? *\( *({_NUMBER}) +({_NUMBER})(?: +{_NUMBER}){{0,2}} *\)$"
 _GEOJSON = rf"""(?i)^\{{.*['"]coordinates['"] *: *\[ *({_NUMBER}) *, *({_NUMBER}) *(?:,[^\]]*)?\].*\}}$"""
 _LABELS = r"(?i)^geo:|^c\(|^[(\[]|[)\]]$|\b(?:lat|latitude|y) *[:=]|\b(?:lon|long|lng|longitude|x) *[:=]"
@@ -44,7 +45,19 @@ class PairForm:
 
     def split(self, column: pl.Series) -> tuple[pl.Series, pl.Series]:
         """The latitude and longitude halves. Both are unreadable for a cell that is no pair."""
-        text = tidy(as_text(column)).str.replace(_EMPTY, "")
+        text = as_text(column)
+        opening, separator, closing = map(re.escape, (self.opening, self.separator, self.closing))
+        usual = text.str.contains(f"^{opening}{_DECIMAL}{separator}{_DECIMAL}{closing}$").fill_null(False)
+        inner = text.str.strip_prefix(self.opening).str.strip_suffix(self.closing)
+        first, second = inner.str.split_exact(self.separator, 1).struct.unnest()
+        lat, lon = (second, first) if self.lon_first and self.opening != "geo:" else (first, second)
+        if len(rest := (~usual).arg_true()):
+            lats, lons = self._split_any(text.gather(rest))
+            lat, lon = lat.scatter(rest, lats), lon.scatter(rest, lons)
+        return lat, lon
+
+    def _split_any(self, column: pl.Series) -> tuple[pl.Series, pl.Series]:
+        text = tidy(column).str.replace(_EMPTY, "")
         if self.separator != ",":  # then 17,5 is one number
             text = text.str.replace(r"^[-+]?[0-9]+,[0-9]+$", "alone")
         geometry = _cut(text, [_WKT, _GEOJSON])

@@ -29,6 +29,8 @@ class Position:
     lon: Axis
     form: PairForm | None = None
     crs: Crs | None = None
+    wraps: bool = False
+    """Whether longitudes run from 0 to 360."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -83,6 +85,8 @@ class Position:
         return y, x
 
     def _to_wgs84(self, y: Floats, x: Floats) -> tuple[Floats, Floats]:
+        if self.wraps:
+            x = np.where((x > 180) & (x <= 360), np.round(x - 360, 12), x)
         return self.crs.to_wgs84(y, x) if self.crs else (y, x)
 
     def _fault(self, row: pl.DataFrame) -> tuple[str, str]:
@@ -100,6 +104,8 @@ class Position:
         hint = f"The axes may be swapped: {swap}." if abs(lat[0]) <= 90 and abs(lon[0]) <= 180 else None
         if self.projected:
             return self.lon.column, f"the point is far outside the area of the CRS. {hint or 'Check --crs.'}"
+        if abs(y.values[0]) <= 90 and 180 < x.values[0] <= 360:
+            hint = "Correct it or, if longitudes here run from 0 to 360, add _360 to the column's name."
         hint = hint or "Check its decimal mark, or give --crs if it is not in degrees."
         if abs(y.values[0]) > 90:
             return self.lat.column, f"the latitude is out of range (-90 to 90). {hint}"

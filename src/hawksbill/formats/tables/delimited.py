@@ -13,15 +13,16 @@ import polars as pl
 
 from hawksbill.formats.cells import as_text
 from hawksbill.formats.source import Published, Source, Table
-from hawksbill.formats.tables import files, text
+from hawksbill.formats.tables import files, limits, margins, text
 from hawksbill.formats.tables.dialect import Layout, sniff
-from hawksbill.formats.tables.header import check_width, distinct_names
+from hawksbill.formats.tables.header import check_width, distinct_names, span
 from hawksbill.formats.tables.limits import MAX_ROW_BYTES
 from hawksbill.formats.tables.rows import RowReader
 from hawksbill.formats.tables.scan import Counts, Rows, regular_rows
 from hawksbill.store.staging import Staging
 
 _CELLS_AT_ONCE = 500_000  # held as Python strings, in a block that is not regular
+_SAMPLE_BYTES = 1 << 18
 
 
 class _Part(NamedTuple):
@@ -36,8 +37,12 @@ class _Part(NamedTuple):
 class DelimitedTable(Table):
     """Delimited text from any stream. Without a layout, it is found from the text."""
 
-    def __init__(self, name: str, opener: files.Opener, *, layout: Layout | None = None) -> None:
+    def __init__(
+        self, name: str, opener: files.Opener, *, layout: Layout | None = None, size_bytes: int | None = None
+    ) -> None:
         self.name = name
+        self._size_bytes = size_bytes
+        self._may_have_totals, self._has_totals = layout is None, False
         self._opener = opener
         self.layout = layout or sniff(name, opener)
         check_width(name, len(self.layout.headers))
@@ -58,6 +63,26 @@ class DelimitedTable(Table):
         if not count:
             yield pl.DataFrame(schema=dict.fromkeys(wanted, pl.String))
 
+    @property
+    def left_out(self) -> list[str]:
+        """Complete once the rows have been read."""
+        found = {
+            "the rows above the header": self.layout.title_rows,
+            margins.UNITS: self.layout.has_units,
+            margins.TOTALS: self._has_totals,
+        }
+        return [phrase for phrase, present in found.items() if present]
+
+    def expected_rows(self) -> int | None:
+        """From the length of the first lines, and never fewer than have been read."""
+        if not self._size_bytes:
+            return None
+        with files.reading(self.name), self._opener() as stream:
+            sample = stream.read(_SAMPLE_BYTES)
+        lines = max(sample.count(b"\n"), sample.count(b"\r"))
+        lines = lines if len(sample) < _SAMPLE_BYTES else lines * self._size_bytes // len(sample)
+        return max(lines - self.layout.skip_lines, self._numbered[0] + len(self._numbered[1]))
+
     def row_number(self, index: int) -> int:
         start, lines = self._numbered
         if start <= index < start + len(lines):
@@ -72,7 +97,7 @@ class DelimitedTable(Table):
 
     def _parts(self, columns: list[str]) -> Iterator[_Part]:
         line, rest = self.layout.skip_lines + 1, b""
-        for block in chain(self._body(), [None]):
+        for block in chain(self._without_totals() if self._may_have_totals else self._body(), [None]):
             rest += block or b""
             while rest:
                 part = self._read_regular(rest, line, columns)
@@ -93,6 +118,20 @@ class DelimitedTable(Table):
                     start, skip = start + len(stream.readline()), skip - 1
                 block = block[start:]
             yield block
+
+    def _without_totals(self) -> Iterator[bytes]:
+        held = b""
+        for block in self._body():
+            if held and len(block) > limits.BLOCK_BYTES // 256:  # a smaller one may be part of the foot
+                yield held
+                held = b""
+            held += block
+        lines = held[-_SAMPLE_BYTES:].splitlines(keepends=True)[-margins.FOOT_ROWS :]
+        texts = (line.decode("utf-8", "replace") for line in lines)
+        rows = [next(self._dialect.reader(iter([line]), strict=False)) for line in texts]
+        if count := margins.count_foot(rows):
+            self._has_totals, held = True, held[: -sum(map(len, lines[-count:]))]
+        yield held
 
     def _regular_rows(self, data: bytes, line: int) -> Rows | None:
         """A plain block is checked on the first pass only."""
@@ -149,7 +188,9 @@ class DelimitedTable(Table):
         if dialect.hint:
             stream.write(f"sep={dialect.separator}{dialect.line_end}".encode(dialect.encoding.codec))
         spelling = dict(zip(self.columns, self.layout.headers, strict=True))
-        for number, batch in enumerate(batches):
+        unnamed = self.columns[span(self.layout.headers) :]  # a separator that ends each line stays there
+        for number, rows in enumerate(batches):
+            batch = rows[sorted(rows.columns, key=unnamed.__contains__)]
             if number == 0 and self.layout.skip_lines:
                 header = [pl.Series(c, [spelling.get(c, c) or None], pl.String) for c in batch.columns]
                 self._write_rows(stream, pl.DataFrame(header))
@@ -184,10 +225,14 @@ class DelimitedTable(Table):
 
 class DelimitedFile(Source):
     def __init__(self, path: Path) -> None:
-        self._table = DelimitedTable(path.name, partial(files.open_bytes, path))
+        self._table = DelimitedTable(
+            path.name, partial(files.open_bytes, path), size_bytes=files.unpacked_size(path)
+        )
         self.tables = [self._table]
-        if self._table.layout.title_rows:
-            self.left_out = ["the rows above the header"]
+
+    @property
+    def left_out(self) -> Sequence[str]:  # type: ignore[override]
+        return self._table.left_out
 
     def check_output(self, path: Path) -> None:
         files.check_suffix(path, files.DELIMITED, kind="delimited text")

@@ -7,15 +7,23 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from statistics import median_low
 from typing import Any
 
 import polars as pl
 
 from hawksbill.errors import InputError
-from hawksbill.formats.tables import text
+from hawksbill.formats.tables import margins, text
 from hawksbill.formats.tables.files import Opener
-from hawksbill.formats.tables.header import check_width, find_header, names_axes, no_header, span
-from hawksbill.formats.tables.limits import MAX_CELL_CHARS, MAX_TITLE_ROWS
+from hawksbill.formats.tables.header import (
+    axis_columns,
+    check_width,
+    find_header,
+    names_axes,
+    no_header,
+    span,
+)
+from hawksbill.formats.tables.limits import MAX_CELL_CHARS, MAX_COLUMNS, MAX_TITLE_ROWS
 
 _SEPARATORS = "\t;|,"  # where two fit equally, the first wins: commas are common inside cells
 _SAMPLE_BYTES = 1 << 18
@@ -57,6 +65,11 @@ class Layout:
     skip_lines: int = 1
     """The lines above the first row of data. With none, no header is written either."""
     title_rows: int = 0
+    has_units: bool = False
+    fewest_cells: int | None = None
+    """How short a row may be, in a file that leaves out the empty cells at the ends of its rows."""
+    spare_cells: int = 0
+    """How many empty cells a row may have past the header. More mean a stray separator."""
 
 
 def sniff(name: str, opener: Opener) -> Layout:
@@ -90,7 +103,31 @@ def sniff(name: str, opener: Opener) -> Layout:
         dialect = replace(dialect, spaced_quotes=True)
         headers = _Sample(dialect, lines).rows[sample.header]
     titles = sum(1 for row in sample.rows[: sample.header] if span(row))
-    return Layout(dialect=dialect, headers=headers, skip_lines=skip_lines, title_rows=titles)
+    below = sample.rows[sample.header + 1 :]
+    has_units = bool(below) and margins.is_units(headers, below[0])
+    return Layout(
+        dialect=dialect,
+        headers=headers,
+        skip_lines=sample.last_lines[sample.header + has_units],
+        title_rows=titles,
+        has_units=has_units,
+        fewest_cells=_fewest_cells(headers, [row for row in below if span(row)]),
+        spare_cells=_spare_cells(headers, [row for row in below if span(row)]),
+    )
+
+
+def _spare_cells(headers: list[str], rows: list[list[str]]) -> int:
+    """If the last column is never blank, a stray separator would push something past it, and be seen."""
+    if all(span(row) >= len(headers) for row in rows):
+        return MAX_COLUMNS
+    return max(median_low(map(len, rows)) - len(headers), 0)
+
+
+def _fewest_cells(headers: list[str], rows: list[list[str]]) -> int | None:
+    """As in eBird's personal download: most rows are short, by varying amounts, and none ends in a blank."""
+    short = [len(row) for row in rows if len(row) < span(headers)]
+    trimmed = 2 * len(short) > len(rows) and len(set(map(len, rows))) > 1 and all(row[-1] for row in rows)
+    return axis_columns(headers)[-1] + 1 if trimmed and names_axes(headers) else None
 
 
 def _first_lines(name: str, opener: Opener, encoding: text.Encoding) -> list[str]:

@@ -12,7 +12,7 @@ from hawksbill.errors import InputError
 from hawksbill.formats.cells import TEXT, as_text
 from hawksbill.formats.frames import FrameTable
 from hawksbill.formats.source import Published, Source
-from hawksbill.formats.tables import files
+from hawksbill.formats.tables import files, margins
 from hawksbill.formats.tables.excel_writer import TIME_ONLY_DAY, write_workbook
 from hawksbill.formats.tables.header import check_width, distinct_names, find_header, no_header
 from hawksbill.formats.tables.limits import MAX_TITLE_ROWS, MAX_WORKBOOK_BYTES
@@ -26,7 +26,11 @@ class Sheet(FrameTable):
         used = [column.name for column in filled if column.any()]
         headers = [cell or "" for cell in texts[used].row(0)]
         names = distinct_names(headers)
-        rows = filled.select(pl.any_horizontal(pl.all())).to_series().arg_true()[1:] + header
+        rows = filled.select(pl.any_horizontal(pl.all())).to_series().arg_true()[1:]
+        has_units = len(rows) > 0 and margins.is_units(headers, _rows_of(texts[used][rows[:1]])[0])
+        totals = margins.count_foot(_rows_of(texts[used][rows[1:].tail(margins.FOOT_ROWS)]))
+        self.left_out = [margins.UNITS] * has_units + [margins.TOTALS] * bool(totals)
+        rows = rows[int(has_units) : len(rows) - totals] + header
         columns = [_simplest(grid[old].gather(rows)).alias(new) for old, new in zip(used, names, strict=True)]
         super().__init__(name, pl.DataFrame(columns))
         self.spelling = dict(zip(names, headers, strict=True))
@@ -48,10 +52,11 @@ class Workbook(Source):
             if grid is None:
                 left_out.append(f"sheet {number}, which is hidden")
                 continue
-            top = [[cell or "" for cell in row] for row in _texts(grid.head(MAX_TITLE_ROWS + 100)).rows()]
+            top = _rows_of(_texts(grid.head(MAX_TITLE_ROWS + 100)))
             header = find_header(top)
             if header is not None:
                 self._sheets.append(Sheet(name, grid, header=header))
+                left_out += [f"{phrase} of sheet {number}" for phrase in self._sheets[-1].left_out]
                 if any(cell.strip() for row in top[:header] for cell in row):
                     left_out.append(f"the rows above the header of sheet {number}")
             elif grid.height:
@@ -128,6 +133,10 @@ def _cells(text: pl.Series, number: pl.Series, flag: pl.Series, moment: pl.Serie
 
 def _texts(grid: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame([as_text(column) for column in grid])
+
+
+def _rows_of(texts: pl.DataFrame) -> list[list[str]]:
+    return [[cell or "" for cell in row] for row in texts.rows()]
 
 
 def _simplest(cells: pl.Series) -> pl.Series:

@@ -1,6 +1,7 @@
 """File names, gzip, and failures to read."""
 
 import gzip
+import os
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -16,6 +17,7 @@ DELIMITED = (".csv", ".tsv", ".txt", ".tab", ".csv.gz", ".tsv.gz", ".txt.gz", ".
 JSON_LINES = (".jsonl", ".ndjson", ".jsonl.gz", ".ndjson.gz")
 PARQUET = (".parquet", ".pq")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_GZIP = b"\x1f\x8b"
 
 
 def has_suffix(path: Path, suffixes: Sequence[str]) -> bool:
@@ -34,8 +36,16 @@ def check_suffix(path: Path, suffixes: Sequence[str], *, kind: str) -> None:
 def open_bytes(path: Path) -> IO[bytes]:
     """The file's bytes, unpacked if they are gzipped."""
     with path.open("rb") as file:
-        packed = file.read(2) == b"\x1f\x8b"
+        packed = file.read(2) == _GZIP
     return cast(IO[bytes], gzip.open(path)) if packed else path.open("rb")
+
+
+def unpacked_size(path: Path) -> int:
+    """About how many bytes `open_bytes` gives. gzip records the size only up to 4 GB."""
+    with reading(path.name), path.open("rb") as file:
+        packed, size = file.read(2) == _GZIP, file.seek(0, os.SEEK_END)
+        file.seek(max(size - 4, 0))
+        return max(size, int.from_bytes(file.read(), "little")) if packed else size
 
 
 def packing(file: IO[bytes], path: Path) -> AbstractContextManager[IO[bytes]]:

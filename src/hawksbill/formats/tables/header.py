@@ -37,7 +37,7 @@ def _header_with_axes(rows: dict[int, Row], usual: int) -> int | None:
     """The first full row that names two axes, if no data above it is as wide."""
     widest_data = 0
     for index, row in rows.items():
-        if _is_data(row):
+        if is_data(row):
             widest_data = max(widest_data, 0 if _is_comment(row) else _filled(row))
         elif _filled(row) >= max(usual, widest_data + 1) and names_axes(row) and not _is_prose(row):
             return index
@@ -49,7 +49,7 @@ def _header_above_data(rows: dict[int, Row], usual: int) -> int | None:
     found: list[int] = []
     for index, row in rows.items():
         wide = 2 * _filled(row) > usual
-        if not _is_data(row):
+        if not is_data(row):
             if wide or (_filled(row) > 1 and span(row) >= usual) or (names_axes(row) and not _is_prose(row)):
                 found.append(index)
         elif wide and not _is_comment(row):
@@ -81,11 +81,15 @@ def _is_prose(row: Row) -> bool:
     return spaced and (cells[0].startswith(("# ", "// ")) or any(len(cell.split()) > 4 for cell in cells))
 
 
+def axis_columns(row: Row) -> list[int]:
+    return [at for at, cell in enumerate(row) if any(_AXIS_WORD.fullmatch(word) for word in words(cell[:80]))]
+
+
 def names_axes(row: Row) -> bool:
-    return sum(any(_AXIS_WORD.fullmatch(word) for word in words(cell[:80])) for cell in row) >= 2
+    return len(axis_columns(row)) >= 2
 
 
-def _is_data(row: Row) -> bool:
+def is_data(row: Row) -> bool:
     if any(_POINT.search(cell[:200]) for cell in row):
         return True
     numbers = [cell for cell in row if _NUMBER.fullmatch(cell[:200]) and not _YEAR.fullmatch(cell)]
@@ -105,8 +109,11 @@ def check_width(name: str, count: int) -> None:
 
 
 def distinct_names(headers: Iterable[str]) -> list[str]:
-    """Headers without padding; a blank one becomes `column 3`, and a repeated one `notes (2)`."""
-    wanted = [header.strip() for header in headers]
+    """Headers without padding; a blank one becomes `column 3`, and a repeated one `notes (2)`.
+
+    One that Polars would take for a pattern, `*` or `^...$`, is put in brackets.
+    """
+    wanted = [re.sub(r"(?s)\A(\*|\^.*\$)\Z", r"(\1)", header.strip()) for header in headers]
     reserved = set(wanted)
     names: dict[str, None] = {}
     for position, header in enumerate(wanted, 1):

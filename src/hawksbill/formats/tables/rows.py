@@ -24,9 +24,10 @@ class RowReader:
     def __init__(self, name: str, layout: Layout, content: str, *, line: int, last: bool) -> None:
         self._name = name
         self._dialect = layout.dialect
-        self._widths = range(span(layout.headers), len(layout.headers) + 1)
+        self._widths = range(layout.fewest_cells or span(layout.headers), len(layout.headers) + 1)
+        self._spare_cells = layout.spare_cells
         self._stream = io.StringIO(content, newline="")
-        self._last = last
+        self._size, self._last = len(content), last
         self.line = line
         self.chars_read = 0
 
@@ -43,7 +44,11 @@ class RowReader:
                 if unclosed and not self._last:
                     return
                 if not (mended := self._with_backslashes() or self._with_plain_quotes()):
-                    problem = _TOO_LARGE if "limit" in str(error) else _UNCLOSED if unclosed else _STRAY
+                    # Another library may have raised the process's limit on a cell.
+                    large = "limit" in str(error) or (
+                        unclosed and self._size - self.chars_read > MAX_CELL_CHARS
+                    )
+                    problem = _TOO_LARGE if large else _UNCLOSED if unclosed else _STRAY
                     raise self._error(problem) from None
                 cells, lines = mended
             line, row = self.line, self._fitted(cells) if span(cells) else None
@@ -72,7 +77,7 @@ class RowReader:
         width = self._widths[-1]
         if max(map(len, cells)) > MAX_CELL_CHARS:
             raise self._error(_TOO_LARGE)
-        if len(cells) < self._widths[0] or span(cells) > width:
+        if len(cells) < self._widths[0] or span(cells) > width or len(cells) > width + self._spare_cells:
             raise self._error(
                 f"the row has {len(cells)} cell{'s' * (len(cells) > 1)}, and the header has {width}. "
                 "Give it one cell for each column, and quote any cell that holds the separator."
