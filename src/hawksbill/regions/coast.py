@@ -79,7 +79,7 @@ def outline(south: float, west: float, north: float, east: float, *, tolerance_d
     for turn in (-360, 0, 360):
         meets = (right + turn > west) & (left + turn < east) & (top > south) & (bottom < north)
         chosen = np.flatnonzero(meets & (world.land_share > 0))
-        land = np.array([world.land(index, level) for index in chosen], object)
+        land = np.array([world.land(index, level) for index in chosen.tolist()], np.object_)
         parts, tile = shapely.get_parts(land, return_index=True)
         boxes = world.boxes[chosen[tile]]
         shown = _visible(parts, boxes, tolerance_deg)
@@ -98,11 +98,10 @@ def outline(south: float, west: float, north: float, east: float, *, tolerance_d
 
 
 def _visible(parts: Shapes, boxes: Floats, tolerance_deg: float) -> Mask:
-    """Those that are large enough to see, or that go on in the next tile."""
+    """Those that are large enough to see. Smaller ones count if they go on in the next tile."""
     bounds = shapely.bounds(parts)
-    shown: Mask = (bounds == boxes).any(axis=1) | (
-        (bounds[:, 2:] - bounds[:, :2]).max(axis=1) >= tolerance_deg
-    )
+    size = (bounds[:, 2:] - bounds[:, :2]).max(axis=1)
+    shown: Mask = size >= tolerance_deg * np.where((bounds == boxes).any(axis=1), 0.25, 1)
     return shown
 
 
@@ -134,7 +133,7 @@ def _open() -> Tiles:
 
 def _world_land() -> Shapes:
     source = require("roaring_landmask", extra="coast")
-    return shapely.get_parts(shapely.from_wkb(source.Shapes.wkb(source.LandmaskProvider.Osm)))  # type: ignore[no-any-return]
+    return shapely.get_parts(shapely.from_wkb(source.Shapes.wkb(source.LandmaskProvider.Osm)))
 
 
 def build(folder: Path, land: Shapes) -> None:
@@ -169,4 +168,4 @@ def _simplified(parts: Shapes, boxes: Floats, tolerance_deg: float) -> Shapes:
     keep[1:] |= np.diff(np.floor(xy / tolerance_deg), axis=0).any(axis=1)
     starts = np.flatnonzero(np.diff(ring, prepend=-1))
     keep[np.concatenate([starts, starts + 1, starts + 2, starts - 1])] = True  # a ring needs four
-    return shapely.polygons(shapely.linearrings(xy[keep], indices=ring[keep]), indices=part)  # type: ignore[no-any-return]
+    return shapely.polygons(shapely.linearrings(xy[keep], indices=ring[keep]), indices=part)

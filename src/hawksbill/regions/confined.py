@@ -182,7 +182,7 @@ def _sample(lat: Floats, lon: Floats) -> LatLon:
 
 def _area_within(masses: raster.Masses, lat: Floats, lon: Floats, reach_m: float) -> Floats:
     close = distance_m(lat[:, None], lon[:, None], masses.lat, masses.lon) <= reach_m
-    return (masses.weight * close).sum(axis=1)  # type: ignore[no-any-return]
+    return (masses.weight * close).sum(axis=1)
 
 
 def _spoken_area(square_m: float) -> str:

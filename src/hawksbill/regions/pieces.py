@@ -136,7 +136,7 @@ class Pieces:
 
 def _diagonals(boxes: Floats) -> shapes.Shapes:
     """A tree looks at bounds alone, and lines are quicker to make than boxes."""
-    return shapely.linestrings(boxes.reshape(-1, 2, 2))  # type: ignore[no-any-return]
+    return shapely.linestrings(boxes.reshape(-1, 2, 2))
 
 
 def _edges(polygons: Shape) -> Floats:

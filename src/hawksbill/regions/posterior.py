@@ -113,15 +113,15 @@ def _median(mass: Singles, east: Singles, north: Singles, x: Singles, y: Singles
 def site_weights(sites: Sites, prior: Prior) -> Floats:
     """How likely each site is beforehand. A prior's points go to their nearest sites, and none is ruled out."""
     if prior is None:
-        weight = np.ones(len(sites))
+        weight: Floats = np.ones(len(sites))
     elif isinstance(prior, Sites):
         weight = (
             np.bincount(sites.closest(prior.lat, prior.lon), prior.weight, len(sites)) / prior.weight.sum()
         )
         weight += UNLISTED / len(sites)
     else:
-        weight = UNLISTED + prior.contains(sites.lat, sites.lon)
-    return weight / weight.sum()  # type: ignore[no-any-return]
+        weight = UNLISTED + prior.contains(sites.lat, sites.lon).astype(np.float64)
+    return weight / weight.sum()
 
 
 def best_sites(sites: Sites, weight: Floats, lat: Floats, lon: Floats, scale_m: float) -> Ints:

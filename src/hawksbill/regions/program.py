@@ -54,7 +54,7 @@ def _optimum(edges: Mask, lengths: Floats, cost: Floats) -> Floats:
     high, low = np.nonzero(edges & (lengths < 18))  # the repair sees to smaller ratios
     ratio = np.exp(-lengths[high, low])
     away = lengths[(cost / (cost.sum(axis=1, keepdims=True) + 1e-300)).argmin(axis=0)].T
-    wanted = away[low] - away[high] > 0.7 * lengths[high, low, None]
+    wanted = away[low] - away[high] > 0.95 * lengths[high, low, None]
     added = np.zeros_like(wanted)
     while True:
         edge, output = np.nonzero(wanted)

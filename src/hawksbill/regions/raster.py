@@ -63,10 +63,10 @@ def binned(x: Floats, y: Floats, weight: Floats, window: Ints, boxes: Floats) ->
     column, row = (axis.astype(np.int64).clip(0, CELLS - 1) for axis in (x, y))
     cell = (window * CELLS + row) * CELLS + column
     total, u, v = (
-        np.bincount(cell, weight * factor, len(boxes) * CELLS**2).reshape(-1, CELLS, CELLS) + 0.0
+        np.bincount(cell, weight * factor, len(boxes) * CELLS**2).reshape(-1, CELLS, CELLS)
         for factor in (1, x - column, y - row)
     )
-    return _placed(total, u / (total + 1e-300), v / (total + 1e-300), boxes)
+    return _placed(total.astype(np.float64), u / (total + 1e-300), v / (total + 1e-300), boxes)
 
 
 def _placed(weight: Floats, u: Floats, v: Floats, boxes: Floats) -> Masses:

@@ -34,7 +34,7 @@ def repaired(polygons: Shapes | Shape) -> Shapes:
     broken = ~shapely.is_valid(parts)
     parts[broken] = shapely.make_valid(parts[broken], method="structure", keep_collapsed=False)
     parts = simple_parts(parts)
-    return parts[shapely.get_dimensions(parts) == 2]  # type: ignore[no-any-return]
+    return parts[shapely.get_dimensions(parts) == 2]
 
 
 def joined(polygons: Shapes) -> Shape:
