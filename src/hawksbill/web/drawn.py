@@ -52,10 +52,9 @@ def _giveaway(ring: Floats, xy: Floats, guarantee: Guarantee) -> str | None:
     circles = shapely.buffer(
         shapely.points(apart[:: 1 + len(apart) // _MOST_CIRCLES]), guarantee.uncertainty_m
     )
-    if (shapely.area(shapely.intersection(circles, region)) < math.pi * radius_m**2).any():
+    if shapely.area([region, *shapely.intersection(circles, region)]).min() < math.pi * radius_m**2:
         return (
-            f"Around some records it leaves less ground to search than a circle of radius {spoken(radius_m)}. "
-            "Draw it much wider."
+            f"It leaves less ground to search than a circle of radius {spoken(radius_m)}. Draw it much wider."
         )
     widen = "Draw it wider, along features that anyone can see on a map."
     if any((np.hypot(*(xy - corner).T) <= near_m).any() for corner in ring):

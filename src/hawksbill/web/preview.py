@@ -18,6 +18,7 @@ from hawksbill.core.units import spoken
 from hawksbill.errors import InputError
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.locate import read_all_points
+from hawksbill.release.within import Within
 from hawksbill.report import maps
 from hawksbill.report.charts import trade_off_charts
 from hawksbill.utility.attacker import Attacker
@@ -27,10 +28,12 @@ from hawksbill.utility.tuning import percent
 from hawksbill.web.form import Reading
 
 if TYPE_CHECKING:
-    from hawksbill.release.within import Within
+    from hawksbill.regions.area import Area
+    from hawksbill.regions.confined import Confined
+    from hawksbill.regions.sites import Sites
 
 _MOST_POINTS = 200_000
-_MOST_IN_REGION = 2000  # moving points into a region is slower than noise
+_MOST_PLACES = 2000  # with a region, since moving each place into it is far slower than noise
 _MOST_IN_CHARTS = 5000
 _MOST_RUNS = 15
 _CONCLUSIONS = ("eoo", "aoo", "ranger")
@@ -64,21 +67,20 @@ class Preview:
         fields = {name: value for name, value in vars(self).items() if name not in ("truth", "charts")}
         return fields | {"bounds": maps.bounds(self.truth.lat, self.truth.lon).corners()}
 
-    def published(self, guarantee: Guarantee, within: Within | None) -> Cloud:
+    def published(self, guarantee: Guarantee, region: Area | Sites | None) -> Cloud:
         """One draw for the first points: as many as can be moved at once."""
-        truth = self._first(_MOST_IN_REGION) if within else self.truth
-        if within:
-            within.confine(guarantee, Key.generate()).check(truth.lat, truth.lon)
-        return _draw(truth, guarantee, within)
+        truth, _ = self._affordable(guarantee, region)
+        if region:
+            _confined(guarantee, region).check(truth.lat, truth.lon)
+        return _draw(truth, guarantee, region)
 
-    def figures(self, guarantee: Guarantee, within: Within | None) -> dict[str, Any]:
+    def figures(self, guarantee: Guarantee, region: Area | Sites | None) -> dict[str, Any]:
         """The attacker's miss and the cost to the science: each the median of several draws."""
-        most = _MOST_IN_REGION if within else _MOST_POINTS
-        truth = self._first(most)
-        runs = min(most // len(truth.lat), _MOST_RUNS)
-        draws = [_draw(truth, guarantee, within) for _ in range(runs)]
+        truth, runs = self._affordable(guarantee, region)
+        draws = [_draw(truth, guarantee, region) for _ in range(runs)]
         attacker = Attacker(truth, guarantee.radius_m)
-        costs = {name: _cost(each, truth, draws) for name, each in _conclusions(truth, "eoo", "aoo")}
+        scope = " in a sample" * (len(truth.lat) < self.located)
+        costs = {name: _cost(each, truth, draws, scope) for name, each in _conclusions(truth, "eoo", "aoo")}
         miss_m = float(np.median([attacker.miss_m(draw) for draw in draws]))
         moved_m, far_m = np.quantile([draw.moved_m for draw in draws], [0.5, 0.95])
         return costs | {
@@ -86,7 +88,7 @@ class Preview:
             "moved": {"value": spoken(moved_m), "note": f"1 in 20 over {spoken(far_m)}"},
             "radius_m": guarantee.radius_m,
             "radius": spoken(guarantee.radius_m),
-            "region": _region_note(draws[0], truth, guarantee, within) if within else "",
+            "region": _region_note(draws[0], truth, guarantee, region) if region else "",
         }
 
     @cached_property
@@ -97,16 +99,34 @@ class Preview:
         names = [name for name, _ in _conclusions(truth, *_CONCLUSIONS)]
         return trade_off_charts(hb.tune(frame, conclusion=names, radius=_CHART_RADII, runs=20), radius_m=1000)
 
+    def _affordable(self, guarantee: Guarantee, region: Area | Sites | None) -> tuple[Cloud, int]:
+        """The points to move, and how many times they can be moved in a moment."""
+        count = len(self.truth.lat)
+        runs = min(_MOST_POINTS // count, _MOST_RUNS)
+        if not region:
+            return self.truth, runs
+        east, north = np.floor(self.truth.xy / guarantee.cell_side_m).astype(np.int64)
+        new_places = np.sort(np.unique((east << 32) + north, return_index=True)[1])
+        if len(new_places) > _MOST_PLACES:
+            return self._first(new_places[_MOST_PLACES]), 1
+        return self.truth, min(_MOST_PLACES // len(new_places), runs)
+
     def _first(self, count: int) -> Cloud:
         return Cloud(self.truth.lat[:count], self.truth.lon[:count])
 
 
-def _draw(truth: Cloud, guarantee: Guarantee, within: Within | None) -> Cloud:
-    if within:
-        return truth.moved_to(within.confine(guarantee, Key.generate())(truth.lat, truth.lon))
+def _draw(truth: Cloud, guarantee: Guarantee, region: Area | Sites | None) -> Cloud:
+    if region:
+        return truth.moved_to(_confined(guarantee, region)(truth.lat, truth.lon))
     return truth.moved_to(
         hb.perturb(truth.lat, truth.lon, radius=f"{guarantee.radius_m}m", key=Key.generate())
     )
+
+
+def _confined(guarantee: Guarantee, region: Area | Sites) -> Confined:
+    from hawksbill.regions.confined import Remapped
+
+    return Remapped(guarantee, Key.generate(), region, prior=None, move=Within.move)
 
 
 def _conclusions(truth: Cloud, *names: str) -> Iterator[tuple[str, Conclusion]]:
@@ -115,18 +135,17 @@ def _conclusions(truth: Cloud, *names: str) -> Iterator[tuple[str, Conclusion]]:
             yield name, Study(truth).conclusion(name)
 
 
-def _cost(conclusion: Conclusion, truth: Cloud, draws: list[Cloud]) -> dict[str, str]:
+def _cost(conclusion: Conclusion, truth: Cloud, draws: list[Cloud], scope: str) -> dict[str, str]:
     true, published = conclusion.value(truth)[0], np.median([conclusion.value(draw) for draw in draws])
     ratio = float(published / true)
     change = (
         f"{ratio:,.0f} times" if ratio >= 3 else f"{ratio - 1:+.0%}".replace("+0%", "0%").replace("-0%", "0%")
     )
     before, after = (f"{float(f'{value:.3g}'):,.10g}" for value in (true, published))
-    return {"value": change.replace("-", "−"), "note": f"{before} → {after} {conclusion.unit}"}
+    return {"value": change.replace("-", "−"), "note": f"{before} → {after} {conclusion.unit}{scope}"}
 
 
-def _region_note(draw: Cloud, truth: Cloud, guarantee: Guarantee, within: Within) -> str:
-    confined = within.confine(guarantee, Key.generate())
-    outside = 1 - confined.region.contains(truth.lat, truth.lon).mean()
+def _region_note(draw: Cloud, truth: Cloud, guarantee: Guarantee, region: Area | Sites) -> str:
+    outside = 1 - region.contains(truth.lat, truth.lon).mean()
     note = f"{percent(outside)} of the records are outside the region, and will be published inside it. "
-    return note * bool(outside) + confined.room(draw.lat, draw.lon)
+    return note * bool(outside) + _confined(guarantee, region).room(draw.lat, draw.lon)

@@ -12,6 +12,7 @@ import hawksbill as hb
 from hawksbill.errors import InputError
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.opening import open_source
+from hawksbill.release.within import open_region
 from hawksbill.utility.plane import Cloud
 from hawksbill.web import download, drawn
 from hawksbill.web.form import Form
@@ -19,7 +20,8 @@ from hawksbill.web.preview import Preview
 from hawksbill.web.uploads import Upload, Uploads
 
 if TYPE_CHECKING:
-    from hawksbill.release.within import Within
+    from hawksbill.regions.area import Area
+    from hawksbill.regions.sites import Sites
 
 
 class Session:
@@ -85,7 +87,7 @@ class Session:
         self.releases[folder.name] = folder
         return made | {"id": folder.name}
 
-    def _within(self, form: Form) -> Within | None:
+    def _within(self, form: Form) -> Area | Sites | None:
         region = self._region(form)
         return self._opened(region, form.width) if region else None
 
@@ -105,10 +107,8 @@ class Session:
         return upload
 
 
-def _open_region(region: str | Upload, width: str | None) -> Within:
-    from hawksbill.release.within import Within
-
-    return Within(region.data if isinstance(region, Upload) else region, width=width)
+def _open_region(region: str | Upload, width: str | None) -> Area | Sites:
+    return open_region(region.data if isinstance(region, Upload) else region, width=width)
 
 
 @without_values

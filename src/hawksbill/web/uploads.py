@@ -1,5 +1,6 @@
 """The files that the page was given, in a private folder that does not outlive the server."""
 
+import os
 import re
 import secrets
 import shutil
@@ -100,7 +101,8 @@ class Uploads:
     def reworded(self, message: str) -> str:
         """With files called what the user calls them, and not by their temporary paths."""
         for upload in list(self._all.values()):
-            message = re.sub(re.escape(str(upload.folder)) + r"[\\/]", "", message)
+            for folder in (f"{upload.folder}{os.sep}", f"{upload.folder.as_posix()}/"):
+                message = message.replace(folder, "")
             message = message.replace(str(upload.folder), "The upload").replace(f"{upload.folder.name}/", "")
             for path, name in upload.names.items():
                 message = message.replace(path.name, name)

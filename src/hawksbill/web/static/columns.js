@@ -12,7 +12,7 @@ const usual = new Map();
 
 const updateColumns = latest({
   delayMs: 400,
-  ask: () => job("columns"),
+  ask: () => jobAnywhere("columns"),
   show({ tables, left_out, history }) {
     const focused = document.activeElement.dataset.key;
     const leftOut = left_out.map((part) => element("p", { className: "note" }, `Left out: ${part}.`));

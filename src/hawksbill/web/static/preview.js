@@ -130,7 +130,7 @@ function coastSuits() {
 }
 
 const fetchCharts = latest({
-  ask: () => job("charts"),
+  ask: () => jobAnywhere("charts"),
   show(specs) {
     charts = specs;
     working("charts-busy", null);

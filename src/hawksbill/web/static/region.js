@@ -38,8 +38,8 @@ function drawOutline() {
 
 const fetchOutline = latest({
   ask: () => job("outline"),
-  show: (lines) => L.polyline(lines, OUTLINE).addTo(outline),
-  fail() {}, // the preview meets the same fault, and shows it
+  show: (lines) => L.polyline(lines, { ...OUTLINE, weight: 1 }).addTo(outline),
+  fail() {}, // a list of sites has no outline, and the preview shows any real fault
 });
 
 function addCorner({ lat, lng }) {

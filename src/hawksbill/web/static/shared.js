@@ -30,6 +30,9 @@ async function call(path, { method = "POST", query, json, body } = {}) {
 
 const job = (name, fields = form) => call(`jobs/${name}`, { json: fields });
 
+// For the jobs that no region affects, so that an unfinished one cannot stop them.
+const jobAnywhere = (name) => job(name, { ...form, within: "" });
+
 // Runs one request at a time, `delayMs` after the last call, and shows only the answer to that call.
 function latest({ ask, show, fail, delayMs = 0 }) {
   let calls = 0, queue = Promise.resolve();
