@@ -5,8 +5,11 @@ import random
 from datetime import date, timedelta
 from pathlib import Path
 
-BEACH = (2.3161, 102.0704)
-STRETCHES = {"North beach": 0.022, "Hatchery beach": 0.0, "South beach": -0.02}  # degrees along the coast
+STRETCHES = {  # the two ends of each
+    "North beach": ((2.3316, 102.0649), (2.3402, 102.0579)),
+    "Hatchery beach": ((2.3140, 102.0728), (2.3222, 102.0701)),
+    "South beach": ((2.2956, 102.0791), (2.3050, 102.0759)),
+}
 NOTES = ["", "", "under sea lettuce", "20 m from the jetty", "monitor lizard tracks nearby"]
 
 
@@ -14,14 +17,17 @@ def nests(count):
     rng = random.Random(1)
     for number, day in enumerate(sorted(rng.choices(range(150), k=count)), 1):
         beach = rng.choice(list(STRETCHES))
-        along = STRETCHES[beach] + rng.uniform(-0.006, 0.006)
+        along = rng.random()
+        lat, lon = (
+            a + along * (b - a) + rng.gauss(0, 0.0001) for a, b in zip(*STRETCHES[beach], strict=True)
+        )
         eggs = rng.randint(85, 170)
         yield {
             "nest_id": f"PK-{number:03}",
             "species": "Eretmochelys imbricata",
             "date": date(2026, 4, 1) + timedelta(day),
-            "latitude": f"{BEACH[0] + 0.6 * along + rng.gauss(0, 0.0001):.6f}",
-            "longitude": f"{BEACH[1] - 0.8 * along + rng.gauss(0, 0.0001):.6f}",
+            "latitude": f"{lat:.6f}",
+            "longitude": f"{lon:.6f}",
             "beach": beach,
             "turtle_tag": f"MY{rng.randint(4100, 4140)}",
             "eggs": eggs,

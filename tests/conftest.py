@@ -16,6 +16,14 @@ def home(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(scope="session", autouse=True)
+def coastline_cache(request):
+    """The coastline takes a while to cut, so all tests and runs share one copy."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HAWKSBILL_CACHE", str(request.config.rootpath / ".coastline_cache"))
+        yield
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real public files, which the project does not ship."""

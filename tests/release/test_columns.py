@@ -99,6 +99,8 @@ def test_ids_become_pseudonyms_that_keep_their_groups(header):
     ("header", "values"),
     {
         "scientificName": ["Eretmochelys imbricata (Linnaeus, 1766)", "Aus bus L."],
+        "scientificname": ["Aus bus", "Cus dus"],
+        "INDIVIDUALCOUNT": ["1", "12"],
         "Common name": ["Rock Pigeon", "Island Fox", "Cape Parrot"],
         "eventDate": ["2020-07-19T10:26:52.204512Z", "2020-07-19/2020-07-21", "5/23/2015", "19.07.2020"],
         "Time": ["10:26:52.2045", "9:05 pm"],

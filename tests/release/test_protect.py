@@ -82,6 +82,12 @@ def test_a_release_fed_back_in_is_unchanged(tmp_path):
     assert "Already protected" in again.summary()
 
 
+def test_a_projected_release_is_recognised_too():
+    frame = scattered(50).select(northing=pl.col("lat") * 1e5, easting=(pl.col("lon") - 100) * 1e5)
+    once = protect(frame, crs="EPSG:32648").data
+    assert protect(once, crs="EPSG:32648").data.equals(once)
+
+
 @pytest.mark.parametrize("claimed_m", [None, 8300])
 def test_a_true_row_added_to_a_release_is_protected(claimed_m):
     added = pl.DataFrame(

@@ -28,9 +28,9 @@ class Lattice:
         return lat, self._snap(lon, (8100 * self._step) / (8100 - lat * lat), 180)
 
     def holds(self, lat: Floats, lon: Floats) -> Mask:
+        """Whether each point is on the lattice, but for the rounding of a projection."""
         snapped_lat, snapped_lon = self.snap(lat, lon)
-        same: Mask = (snapped_lat == lat) & (snapped_lon == lon)
-        return same
+        return np.maximum(np.abs(snapped_lat - lat), np.abs(snapped_lon - lon)) < 0.03 / self._per_degree
 
     def _snap(self, degrees: Floats, step: Floats | np.float64, limit: int) -> Floats:
         spacing = 4 * np.floor(step * 0.25 - 0.5) + 2  # twice an odd number, and at most a step

@@ -38,6 +38,9 @@ class Table(ABC):
 
     declared_crs: str | None = None
 
+    lacks_crs: bool = False
+    """Whether the format should state a CRS and this file does not, so that its numbers may not be degrees."""
+
     joins: Sequence[Join] = ()
     """Both ends of a join are ids. A table with one is published even if it has no coordinates."""
 

@@ -40,6 +40,9 @@ class Confined(ABC):
     sentence: str
     """For the public statement."""
 
+    own_draw = ""
+    """Names its draw, if that is not the one that the same setting gives without a region."""
+
     @abstractmethod
     def __call__(self, lat: Floats, lon: Floats) -> LatLon: ...
 

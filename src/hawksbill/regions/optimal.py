@@ -40,7 +40,8 @@ class Optimal(Confined):
 
         self._limits = counts.cumsum(axis=1)
         digest = hashlib.sha256(counts.astype("<i8").tobytes()).hexdigest()
-        self._key = key.derive(guarantee.setting).derive(f"matrix {digest}")
+        self.own_draw = f"matrix {digest}"
+        self._key = key.derive(guarantee.setting).derive(self.own_draw)
         order = loss_m.argsort(axis=1)
         covered = np.take_along_axis(counts[self._row], order, 1).cumsum(axis=1) >= COVERAGE * program.TOTAL
         bound_m = np.sort(loss_m)[np.arange(len(region)), covered.argmax(axis=1)].max()
@@ -48,8 +49,8 @@ class Optimal(Confined):
             guarantee.uncertainty_m, two_figures(bound_m * sphere.MAX_STRETCH + AT_SITE_M)
         )
         self.sentence = (
-            "In place of planar Laplace noise, each record was assigned to the nearest of a public list of sites, "
-            "and published at a site drawn by the optimal mechanism (Bordenabe et al. 2014) at the same ε. The "
+            "Each record was assigned to the nearest of a public list of sites, "
+            "and published at a site drawn by the optimal mechanism (Bordenabe et al. 2014). The "
             "promise and the stated uncertainty hold for the assigned sites."
         )
 

@@ -30,12 +30,18 @@ class Method:
     pseudonyms: Pseudonyms = field(repr=False)
     confined: "Confined | None" = field(default=None, repr=False)
 
+    @property
+    def is_optimal(self) -> bool:
+        """Whether a matrix over public sites takes the place of planar Laplace noise."""
+        return bool(self.confined and self.confined.move == "optimal")
+
     def as_dict(self) -> dict[str, Any]:
         setting = self.setting
         if isinstance(setting, Publish):
             return {"mechanism": setting.value}
         if isinstance(setting, Guarantee):
             fields = setting.as_dict() | ({"within": self.confined.as_dict()} if self.confined else {})
+            fields |= {"mechanism": "optimal"} if self.is_optimal else {}
         else:
             fields = {"mechanism": "grid", "category": setting.category, "cell_side_deg": setting.side_deg}
         return fields | {"uncertainty_m": self.uncertainty_m}
@@ -60,7 +66,7 @@ def method_for(
         return method(f"category={setting.category}", setting.uncertainty_m, setting)
     if within:
         confined = within.confine(setting, key)
-        label = setting.setting + (f" {confined.as_dict()}" if within.move == "optimal" else "")
+        label = f"{setting.setting} {confined.own_draw}".strip()
         return Method(
             setting, label, confined.uncertainty_m, confined, Pseudonyms(key, setting.setting), confined
         )

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from enum import StrEnum
+from functools import cache
 from importlib import resources
 from typing import NamedTuple
 
@@ -61,9 +62,9 @@ _NAMESPACE = re.compile(r"(?i)^(?:(?:dwc|dc|dcterms|gbif):|(?:encounter|occurren
 
 def meaning_of(header: str) -> Meaning:
     term = _NAMESPACE.sub("", header.strip())
-    if role := _HEADERS.get(squashed(term)):
+    if role := _HEADERS.get(squashed(term)) or _HEADERS.get(re.sub(r"\d+", "#", squashed(term))):
         return Meaning(role, sure=True)
-    found = {word for word in words(term.replace("#", " number ")) if not word.isdigit()}
+    found = _known_words(term.replace("#", " number "))
     role = _role_of(found)
     if role in HARMLESS:
         return Meaning(role, sure=found <= _HARMLESS_WORDS)
@@ -72,8 +73,30 @@ def meaning_of(header: str) -> Meaning:
 
 def subject_of(header: str) -> str:
     """What an id column numbers, so that `animal-id` and `individual-local-identifier` are one thing."""
-    found = set(words(_NAMESPACE.sub("", header.strip()))) - _NEUTRAL - {"parent"}
+    found = _known_words(_NAMESPACE.sub("", header.strip())) - _NEUTRAL - {"parent"}
     return " ".join(sorted("individual" if word == "animal" else word for word in found))
+
+
+def _known_words(term: str) -> set[str]:
+    return {part for word in words(term) if not word.isdigit() for part in _unjoined(word) or [word]}
+
+
+@cache
+def _unjoined(word: str) -> tuple[str, ...] | None:
+    """The known words that were run together, as in `scientificname`, if that is all there is to it."""
+    if word in _ALL_WORDS:
+        return (word,)
+    for end in range(len(word) - 2, 1, -1) if len(word) < 60 else ():
+        if _can_join(word[:end]) and (rest := _unjoined(word[end:])) and _can_join(rest[-1]):
+            return word[:end], *rest
+    return None
+
+
+def _can_join(word: str) -> bool:
+    """Shorter words turn up inside any word by chance."""
+    return word in _ALL_WORDS and (
+        len(word) > 3 or word in ("id", "in", "by", "of", "day", "key", "sex", "tag")
+    )
 
 
 def _role_of(found: set[str]) -> Role:

@@ -37,6 +37,15 @@ def in_threads(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
         yield from in_order(pool.submit, work, items, ahead=_AHEAD)
 
 
+def read_ahead(items: Iterator[T]) -> Iterator[T]:
+    """The same items, the next being made on another thread while the caller works on this one."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
+
+
 def in_order(
     submit: Callable[..., Future[U]], work: Callable[[T], U], items: Iterable[T], *, ahead: int
 ) -> Iterator[U]:

@@ -16,7 +16,6 @@ from hawksbill.formats.partitions import find_partitions
 from hawksbill.formats.source import Source
 from hawksbill.release import history
 from hawksbill.release.crosswalk import Crosswalk
-from hawksbill.release.parts.folder import publish_parts
 from hawksbill.release.pipeline import Progress, no_progress
 from hawksbill.release.policy.rules import Policy, choose_policy
 from hawksbill.release.prepare import Request
@@ -97,6 +96,8 @@ def protect(
                 source, request, output, staging, crosswalk=pairs, dry_run=dry_run, progress=progress
             )
         elif parts:
+            from hawksbill.release.parts.folder import publish_parts
+
             done = publish_parts(parts, request, output, staging, scheduler=scheduler, progress=progress)
         if _versions(inputs) != versions:
             raise InputError("The input changed while it was being read. Run this again.")

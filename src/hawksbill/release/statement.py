@@ -74,9 +74,8 @@ def row_note(method: Method) -> str | None:
     """For `dataGeneralizations`."""
     setting = method.setting
     if isinstance(setting, Guarantee):
-        return (
-            f"Coordinates randomised by Hawksbill: planar Laplace noise per {setting.per} at {title(method)}"
-        )
+        how = "optimal mechanism" if method.is_optimal else "planar Laplace noise"
+        return f"Coordinates randomised by Hawksbill: {how} per {setting.per} at {title(method)}"
     if isinstance(setting, Generalisation):
         return f"Coordinates generalised by Hawksbill to the centre of a cell in a {title(method)}"
     return None
@@ -137,13 +136,17 @@ def _how(method: Method) -> str:
             f"of their cell in a {title(method)} (category {setting.category} of Chapman 2020), and `footprintWKT` "
             f"gives the cell. {uncertainty}, which covers the whole cell."
         )
+    steps = [method.confined.sentence] if method.confined else []
+    if not method.is_optimal:
+        noise = _HOW[setting.per].format(side=spoken(setting.cell_side_m))
+        steps.insert(
+            0, f"{noise}. The noise moves a point by {spoken(2 / setting.epsilon_per_m)} on average."
+        )
     return (
         f"The coordinates are not the true ones. They were randomised with Hawksbill {__version__} to give "
-        f"geo-indistinguishability (Andrés et al. 2013). {_HOW[setting.per].format(side=spoken(setting.cell_side_m))} "
-        f"({title(method)}, so ε = {setting.epsilon_per_m:.4g} per metre). The noise moves a point by "
-        f"{spoken(2 / setting.epsilon_per_m)} on average. {method.confined.sentence + ' ' if method.confined else ''}"
-        f"{uncertainty}, a constant that covers the true position at least {COVERAGE:.0%} of the time. The data "
-        "should not be used at finer scales."
+        f"geo-indistinguishability (Andrés et al. 2013) at {title(method)}, which is ε = {setting.epsilon_per_m:.4g} "
+        f"per metre. {' '.join(steps)} {uncertainty}, a constant that covers the true position at least "
+        f"{COVERAGE:.0%} of the time. The data should not be used at finer scales."
     )
 
 
@@ -162,7 +165,8 @@ def _promise(method: Method) -> list[str]:
         f"(up to δ = {setting.delta_at(setting.radius_m):.1e} at that distance, from finite arithmetic)"
     )
     sizes = {"side": spoken(setting.cell_side_m), "diagonal": spoken(setting.cell_diagonal_m)}
-    return [line.format(odds=odds, **sizes) for line in _PROMISE[setting.per]]
+    sites = ["Here a record's position means the position of its nearest listed site."]
+    return [line.format(odds=odds, **sizes) for line in _PROMISE[setting.per]] + sites * method.is_optimal
 
 
 def _columns(tables: Sequence[Mapping[str, Decision]]) -> Iterator[str]:

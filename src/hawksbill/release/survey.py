@@ -14,7 +14,7 @@ from hawksbill.release import stamps
 from hawksbill.release.anchors import Anchors
 from hawksbill.release.names import Role, meaning_of
 from hawksbill.release.order import OrderWatch, size_in_memory
-from hawksbill.release.pipeline import Batch, Progress, in_threads
+from hawksbill.release.pipeline import Batch, Progress, read_ahead
 from hawksbill.release.policy.links import Links
 from hawksbill.release.policy.rules import Policy
 from hawksbill.release.samples import ColumnSample, PlaceNames
@@ -92,14 +92,14 @@ class Survey:
             yield held.pop(0)
 
     def _located(self, frames: Iterable[pl.DataFrame]) -> Iterator[tuple[Batch, int]]:
-        def locate(numbered: tuple[int, pl.DataFrame]) -> tuple[Batch, int]:
-            start, rows = numbered
+        start = 0
+        for rows in read_ahead(iter(frames)):
             if self.position is None:
-                return Batch(rows, *self._anchors.locate(self.table, rows), start), 0
-            points = self.position.read(rows, start, blank_bad=self._blank_bad)
-            return Batch(rows, points.lat, points.lon, start), points.bad
-
-        return in_threads(locate, _numbered(frames))
+                yield Batch(rows, *self._anchors.locate(self.table, rows), start), 0
+            else:
+                points = self.position.read(rows, start, blank_bad=self._blank_bad)
+                yield Batch(rows, points.lat, points.lon, start), points.bad
+            start += len(rows)
 
     def _add(self, batch: Batch, job: Job) -> None:
         self.rows += len(batch.rows)
@@ -140,10 +140,3 @@ def _position(table: Table, sample: pl.DataFrame, layout: Layout) -> Position | 
         return None
     # The user named the coordinates of another table.
     return _position(table, sample, Layout(crs=layout.crs, hemisphere=layout.hemisphere))
-
-
-def _numbered(frames: Iterable[pl.DataFrame]) -> Iterator[tuple[int, pl.DataFrame]]:
-    start = 0
-    for frame in frames:
-        yield start, frame
-        start += len(frame)

@@ -160,7 +160,7 @@ class Transform:
         """The kept columns, and any notes, without the cells that could give a place away."""
         position = self._survey.position
         truth = [batch.lat, batch.lon]
-        if position and position.crs:
+        if position and (position.crs or position.wraps):
             truth += [reading.values for reading in position.readings(batch.rows)]
         for name, decision in self._plan.columns.items():
             if decision.treatment == Treatment.KEEP or (

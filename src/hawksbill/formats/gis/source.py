@@ -15,7 +15,6 @@ from hawksbill.formats.tables import files
 from hawksbill.formats.tables.header import distinct_names
 from hawksbill.store.staging import Staging
 
-_NO_CRS = "missing"  # refused unless --crs replaces it, whereas None would let the numbers pass as degrees
 _SAME_FORMAT = ((".geojson", ".json"), files.PARQUET)
 _NONE, _POINT, _MULTIPOINT, _COLLECTION = -1, 0, 4, 7
 _KINDS = (
@@ -47,7 +46,7 @@ class LayerTable(FrameTable):
         columns += [pl.Series(x, shapely.get_x(points), nan_to_null=True)]
         super().__init__(layer.name, pl.DataFrame(columns))
         self.declared_position = self._axes = (y, x)
-        self.declared_crs, self.handle = layer.crs or _NO_CRS, layer.handle
+        self.declared_crs, self.lacks_crs, self.handle = layer.crs, not layer.crs, layer.handle
         self._form, self._crs = layer.form, layer.crs
         self.published_crs = _publishable(layer.crs)
         self.changes_crs = layer.crs is not None and self.published_crs is None

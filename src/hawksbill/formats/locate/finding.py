@@ -55,7 +55,7 @@ def find_position(table: Table, sample: pl.DataFrame, layout: Layout) -> Positio
         )
         named = (lat, lon)
     own_crs = table.declared_crs if declared in (None, named) else None
-    if own_crs == "missing" and not layout.crs:
+    if table.lacks_crs and not layout.crs:
         raise InputError(f"{table.name} does not state its CRS. Name it with --crs, such as --crs EPSG:4326.")
     crs = open_crs(layout.crs or own_crs)
     if named:

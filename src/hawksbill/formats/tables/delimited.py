@@ -216,8 +216,8 @@ class DelimitedTable(Table):
             stream.write(buffer.getvalue().decode().encode(dialect.encoding.codec, "replace"))
 
     def _writable(self, column: pl.Series) -> pl.Series:
-        if column.dtype.is_float():
-            return column.fill_nan(None)
+        if column.dtype.is_numeric():
+            return column.fill_nan(None) if column.dtype.is_float() else column
         if self._dialect.quote:
             return as_text(column)
         return as_text(column).str.replace_many([self._dialect.separator, "\r", "\n"], [" "] * 3)
