@@ -28,19 +28,26 @@ def settle(page):
     page.wait_for_selector("#work:has(#figures[aria-busy=false]):has(#columns[aria-busy=false])")
 
 
+def redraws(page, name, pause):
+    seconds = []
+    for step in range(6, 12):
+        pause(page)
+        seconds.append(page.evaluate(REDRAW, step))
+    print_row(f"redraw, {name}: median", Timing(statistics.median(seconds)))
+    print_row(f"redraw, {name}: slowest", Timing(max(seconds)))
+
+
 def measure(page, table):
     start = time.perf_counter()
     page.set_input_files("#files", table)
     page.wait_for_selector("#map[data-radius]")
     print_row("from drop to map", Timing(time.perf_counter() - start))
     page.get_by_text("Loading the coastline").wait_for(state="detached")
-    for name, pause in (("at rest", settle), ("every 0.6 s", lambda page: page.wait_for_timeout(600))):
-        seconds = []
-        for step in range(6, 14):
-            pause(page)
-            seconds.append(page.evaluate(REDRAW, step))
-        print_row(f"redraw, {name}: median", Timing(statistics.median(seconds)))
-        print_row(f"redraw, {name}: slowest", Timing(max(seconds)))
+    redraws(page, "at rest", settle)
+    redraws(page, "every 0.6 s", lambda page: page.wait_for_timeout(600))
+    page.get_by_label("At sea").check()
+    redraws(page, "a sample at sea", settle)
+    page.get_by_label("Anywhere").check()
     settle(page)
     start = time.perf_counter()
     page.click("#make")

@@ -13,7 +13,9 @@ def photograph(page):
     page.get_by_label("On land").check()
     page.get_by_text("OpenStreetMap").wait_for(timeout=180_000)
     page.wait_for_selector("#figures[aria-busy=false]")
+    page.get_by_text("Show all").click()
     page.wait_for_timeout(1500)  # for the coast of the final view
+    page.evaluate("scrollTo(0, 0)")
     page.screenshot(path=Path(__file__).with_suffix(".png"))
 
 
@@ -25,7 +27,7 @@ def main():
     ):
         try:
             browser = tools.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1280, "height": 780}, device_scale_factor=1.5)
+            page = browser.new_page(viewport={"width": 1280, "height": 752}, device_scale_factor=1.5)
             page.goto(server.stdout.readline().strip())
             photograph(page)
         finally:

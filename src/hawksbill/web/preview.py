@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from hawksbill.regions.sites import Sites
 
 _MOST_POINTS = 200_000
-_MOST_PLACES = 2000  # with a region, since moving each place into it is far slower than noise
+_MOST_PLACES = 1000  # with a region, since moving each place into it is far slower than noise
 _MOST_IN_CHARTS = 5000
 _MOST_RUNS = 15
 _CONCLUSIONS = ("eoo", "aoo", "ranger")
@@ -138,9 +138,8 @@ def _conclusions(truth: Cloud, *names: str) -> Iterator[tuple[str, Conclusion]]:
 def _cost(conclusion: Conclusion, truth: Cloud, draws: list[Cloud], scope: str) -> dict[str, str]:
     true, published = conclusion.value(truth)[0], np.median([conclusion.value(draw) for draw in draws])
     ratio = float(published / true)
-    change = (
-        f"{ratio:,.0f} times" if ratio >= 3 else f"{ratio - 1:+.0%}".replace("+0%", "0%").replace("-0%", "0%")
-    )
+    points = round(100 * (ratio - 1))
+    change = f"{ratio:,.0f} times" if ratio >= 3 else f"{points:+}%" if points else "0%"
     before, after = (f"{float(f'{value:.3g}'):,.10g}" for value in (true, published))
     return {"value": change.replace("-", "−"), "note": f"{before} → {after} {conclusion.unit}{scope}"}
 

@@ -3,10 +3,20 @@ const VERDICTS = {
   true: {
     tone: "passed",
     headline: "Passed the audit.",
-    text: (limit) => `No true location is in the file, and no attack kept coming within ${limit} of one. The audit cannot know what others know from elsewhere, such as the only beach in the area.`,
+    text: (limit) =>
+      `No true location is in the file, and no attack kept coming within ${limit} of one. ` +
+      "The audit cannot know what others know from elsewhere, such as the only beach in the area.",
   },
-  false: { tone: "failed", headline: "Failed the audit. Do not publish this.", text: () => "Nothing was saved. Withhold the columns named here, or change the region, and try again." },
-  null: { tone: "unchecked", headline: "The audit could not be run.", text: () => "Nothing was saved. The file is protected, but has not been attacked, so read it before you publish it." },
+  false: {
+    tone: "failed",
+    headline: "Failed the audit. Do not publish this.",
+    text: () => "Nothing was saved. Withhold the columns named here, or change the region, and try again.",
+  },
+  null: {
+    tone: "unchecked",
+    headline: "The audit could not be run.",
+    text: () => "Nothing was saved. The file is protected, but has not been attacked, so read it before you publish it.",
+  },
 };
 let edits = 0; // a release is shown only while the page still has its settings
 
@@ -55,7 +65,8 @@ function showRelease({ id, audit, ...release }) {
   $("statement").textContent = release.statement_text;
   $("command").textContent = release.command;
   $("copy").textContent = "Copy";
-  Object.assign($("save-file"), { href: link(release.file), textContent: `Save ${release.file} ${audit.passed ? "again" : "anyway"}` });
+  $("save-file").href = link(release.file);
+  $("save-file").textContent = `Save ${release.file} ${audit.passed ? "again" : "anyway"}`;
   $("save-statement").href = link(release.statement);
   $("save-statement").classList.toggle("primary", Boolean(audit.passed));
   Object.assign($("save-region"), { hidden: !release.region, href: link(release.region) });

@@ -88,7 +88,12 @@ $("finish").onclick = finishDrawing;
 map.leaflet.on("click", ({ latlng }) => corners && addCorner(latlng));
 map.leaflet.on("dblclick", finishDrawing);
 map.leaflet.getContainer().addEventListener("keydown", (event) => {
-  const keys = { " ": () => addCorner(map.leaflet.getCenter()), Enter: finishDrawing, Backspace: $("undo").onclick, Escape: $("cancel").onclick };
+  const keys = {
+    " ": () => addCorner(map.leaflet.getCenter()),
+    Enter: finishDrawing,
+    Backspace: $("undo").onclick,
+    Escape: $("cancel").onclick,
+  };
   if (!corners || event.target !== event.currentTarget || !keys[event.key]) return;
   event.preventDefault();
   keys[event.key]();

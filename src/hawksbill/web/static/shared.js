@@ -61,7 +61,7 @@ async function upload(entries, onProgress = () => {}) {
 const discard = (id) => id && call(`uploads/${id}`, { method: "DELETE" });
 
 function chosenFiles(input) {
-  const entries = [...input.files].map((file) => ({ file, names: file.webkitRelativePath ? file.webkitRelativePath.split("/") : [file.name] }));
+  const entries = [...input.files].map((file) => ({ file, names: (file.webkitRelativePath || file.name).split("/") }));
   input.value = "";
   return entries;
 }
