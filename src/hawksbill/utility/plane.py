@@ -22,6 +22,15 @@ def unit_vectors(lat: Floats, lon: Floats) -> Floats:
     return np.stack([out * np.cos(turn), out * np.sin(turn), up])
 
 
+def degrees(vectors: Floats) -> LatLon:
+    """The inverse of `unit_vectors`."""
+    x, y, z = vectors
+    up = z
+    for _ in range(4):
+        up = z + _AUTHALIC_SHIFT * up * (1 - up * up)
+    return np.degrees(np.arcsin(up.clip(-1, 1))), np.degrees(np.arctan2(y, x))
+
+
 def chord_m(first: Floats, second: Floats) -> Floats:
     """The straight distance between unit vectors: within 0.3% of that on the ground, up to 1,000 km."""
     gap = first - second

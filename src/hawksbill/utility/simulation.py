@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hawksbill.core import sphere
-from hawksbill.core.arrays import Floats, Ints
+from hawksbill.core.arrays import Floats
 from hawksbill.core.grid import cell_centres
 from hawksbill.core.guarantee import Guarantee
 from hawksbill.core.key import Key
 from hawksbill.core.mechanisms import Mechanism, PerPlace, mechanism_for
+from hawksbill.utility.attacker import Attacker
 from hawksbill.utility.conclusions import Conclusion
 from hawksbill.utility.plane import Cloud, chord_m, unit_vectors
 
@@ -64,11 +65,11 @@ class Simulation:
         self._sample = np.random.default_rng(0).permutation(len(truth.lat))[:_SAMPLE]
 
     def trial(self, guarantee: Guarantee, runs: int) -> Trial:
-        groups = self._groups(guarantee.radius_m)
+        attacker = Attacker(self.truth, guarantee.radius_m)
 
         def run(_: int) -> tuple[list[float], dict[str, Outcome]]:
             mechanism, published = self.release(guarantee)
-            misses = [self._attacker_miss_m(published, groups), self._insider_miss_m(mechanism)]
+            misses = [attacker.miss_m(published), self._insider_miss_m(mechanism)]
             return [published.moved_m.mean(), *misses], self._outcomes(published)
 
         with ThreadPoolExecutor(self._threads) as pool:
@@ -103,17 +104,6 @@ class Simulation:
             same = conclusion.category(value) == conclusion.category(true)
             outcomes[name] = Outcome(float(value.mean()), conclusion.change(true, value), same)
         return outcomes
-
-    def _groups(self, radius_m: float) -> Ints:
-        """For each record, a number that it shares with those that are truly close to it."""
-        column, row = np.floor(self.truth.xy / (2 * radius_m) + 0.5).astype(np.int64)
-        return np.unique((column << 32) + row, return_inverse=True)[1]
-
-    def _attacker_miss_m(self, published: Cloud, groups: Ints) -> float:
-        """The better of trusting each published point, and averaging those of records that lie together."""
-        sums = np.stack([np.bincount(groups, axis)[groups[self._sample]] for axis in published.vectors])
-        averaged = chord_m(sums / np.linalg.norm(sums, axis=0), self.truth.vectors[:, self._sample])
-        return float(min(np.median(averaged), np.median(published.moved_m[self._sample])))
 
     def _insider_miss_m(self, mechanism: Mechanism) -> float:
         """With the key, an attacker takes the noise off and is left with the centre of the place."""

@@ -89,7 +89,15 @@ def tune(
         for (name, each), value in zip(conclusions.items(), simulation.true_values.values(), strict=True)
     }
     shown = trials[max(_holding_all(simulation, trials, share) - 1, 0)].guarantee
-    return Tuning(len(study.truth.lat), share, findings, skipped, trials, _preview(simulation, shown))
+    return Tuning(
+        located.table.name,
+        len(study.truth.lat),
+        share,
+        findings,
+        skipped,
+        trials,
+        _preview(simulation, shown),
+    )
 
 
 def _share(tolerance: str | float) -> float:

@@ -46,6 +46,7 @@ def last_holding(trials: Sequence[Trial], name: str, tolerance: float) -> Trial 
 
 @dataclass(frozen=True)
 class Tuning:
+    name: str
     rows: int
     tolerance: float
     findings: Mapping[str, Finding] = field(repr=False)

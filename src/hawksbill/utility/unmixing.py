@@ -21,7 +21,8 @@ def update(channel: Channel, estimate: Floats, observed: Floats, expected: Float
 
 def unmix(channel: Channel, cells: Ints, records: Ints) -> tuple[Floats, int]:
     """The true shares, and the rounds taken. Each draw has a cell and a number of records."""
-    rounds = _best_rounds(channel, cells, records)
+    # The best predictor of other draws is the prior. One more round applies it to the records in hand.
+    rounds = _best_rounds(channel, cells, records) + 1
     estimate, observed = channel.areas(), _shares(channel, cells, records)
     for _ in range(rounds):
         estimate = update(channel, estimate, observed, channel.spread(estimate))
@@ -31,7 +32,7 @@ def unmix(channel: Channel, cells: Ints, records: Ints) -> tuple[Floats, int]:
 def _best_rounds(channel: Channel, cells: Ints, records: Ints) -> int:
     """Whole draws are held out. Splitting a place's records would reward learning its noise by heart."""
     if len(cells) < FOLDS:
-        return 1
+        return 0
     fold = np.random.default_rng(0).permutation(len(cells)) % FOLDS
     fits = [_Fit(channel, cells, records, held_out=fold == each) for each in range(FOLDS)]
     best_score, best_rounds = -np.inf, 1

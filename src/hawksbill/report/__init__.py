@@ -1,0 +1,1 @@
+"""Maps and charts, for the HTML report and the web page."""

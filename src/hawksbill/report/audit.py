@@ -1,0 +1,90 @@
+"""The report of an audit."""
+
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from hawksbill.auditing.result import AttackResult, Audit, spoken_area
+from hawksbill.core.guarantee import MAX_RADIUS_M, MIN_RADIUS_M
+from hawksbill.core.units import spoken
+from hawksbill.report import html, sections
+from hawksbill.report.html import Part, tag
+from hawksbill.report.maps import Layer
+
+
+def render(audit: Audit) -> bytes:
+    ran = sorted((a for a in audit.attacks if a.miss_m is not None), key=lambda a: (not a.leak, a.miss_m))
+    attacks = html.section(
+        "The attacks",
+        f"An attack is a leak if it keeps coming within {spoken(audit.limit_m)} of the truth, even for one site. "
+        "One lucky guess is not. The area to search holds the true location nine times in ten.",
+        html.table(
+            ["Attack", "Typical miss", "Area to search", f"Within {spoken(audit.limit_m)}", "Result"],
+            map(_row, [*ran, *(attack for attack in audit.attacks if attack not in ran)]),
+            numbers=(1, 2, 3),
+        ),
+    )
+    pairing = [f"{table.file}: {table.rows:,} rows, paired by {table.paired_by}." for table in audit.tables]
+    details = html.section("Details", "What was compared.", html.bullets([*pairing, *audit.notes]))
+    subject = ", ".join(dict.fromkeys(each.file for each in (*audit.tables, *audit.leaks)))
+    on_map, curves = _evidence(audit, ran)
+    parts = [*_verdict(audit, ran), on_map, attacks if audit.attacks else None, curves, details]
+    return html.page("What an attacker could find", subject, *parts)
+
+
+def _verdict(audit: Audit, ran: list[AttackResult]) -> Iterator[Element]:
+    if audit.passed:
+        text = (
+            f"No true location was found in any column, and no attack kept coming within {spoken(audit.limit_m)}. "
+            "The attacks cannot know what others know from elsewhere, such as the only beach in the area."
+        )
+        yield html.verdict("Passed.", tag("p", text))
+    else:
+        yield html.verdict("Failed. Do not publish this.", html.bullets(map(str, audit.leaks)), bad=True)
+    figures = {"the radius that you asked for": spoken(audit.radius_m), "attacks run": str(len(ran))}
+    if ran:
+        figures["typical miss of the strongest attack"] = spoken(ran[0].miss_m or 0)
+        figures["left for that attacker to search"] = spoken_area(ran[0].area_m2 or 0)
+    yield html.key_figures(figures)
+
+
+def _evidence(audit: Audit, ran: list[AttackResult]) -> tuple[Part, Part]:
+    """The map and the trade-off curves."""
+    points = np.hstack(
+        [np.empty((4, 0)), *(np.vstack([*table.true, *table.published]) for table in audit.tables)]
+    )
+    true_lat, true_lon, lat, lon = points[:, np.isfinite(points).all(axis=0)]
+    if not len(lat):
+        return None, None
+    layers = [
+        Layer("true", "True", true_lat, true_lon),
+        Layer("published", "Published", lat, lon, linked=True),
+    ]
+    lead = "Zoom in to see lines from each true point to its published one."
+    if best := next((attack for attack in ran if len(attack.guessed.lat)), None):
+        guessed = np.vstack(best.guessed)
+        guess_lat, guess_lon = guessed[:, np.isfinite(guessed).all(axis=0)]
+        layers.append(Layer("guess", "Attacker's best guess", guess_lat, guess_lon))
+        lead += (
+            f" The crosses are the guesses of the strongest attack: {best.title[:1].lower()}{best.title[1:]}."
+        )
+    on_map = sections.map_section(layers, lead, rows=sum(table.rows for table in audit.tables))
+    usable = MIN_RADIUS_M <= audit.radius_m <= MAX_RADIUS_M
+    return on_map, sections.other_radii(true_lat, true_lon, audit.radius_m) if usable else None
+
+
+def _row(attack: AttackResult) -> list[Part]:
+    if attack.miss_m is None or attack.area_m2 is None:
+        return [
+            html.explained(attack.title, f"Not run: {attack.skipped}."),
+            "",
+            "",
+            "",
+            tag("span", "Not run", style="tag"),
+        ]
+    result = (
+        tag("span", "Leak", style="tag bad") if attack.leak else tag("span", "Resisted", style="tag good")
+    )
+    figures = [spoken(attack.miss_m), spoken_area(attack.area_m2), f"{attack.near_share:.0%}"]
+    return [html.explained(attack.title, attack.explanation), *figures, result]
