@@ -34,6 +34,8 @@ _MODULES = {
     "stays": "tracks.stays",
     "stream": "tracks.stream",
     "tune": "utility.tune",
+    "ui": "web.ui",
+    "PlaceIndex": "queries.providers",
     "key": "store.keys",
     "perturb": "release.perturb",
     "protect": "release.protect",

@@ -105,7 +105,9 @@ def test_a_full_disk_leaves_nothing(protect, tmp_path, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     run("key")
-    monkeypatch.setattr("os.link", lambda *_, **__: os.stat(""))  # as on Windows and macOS, which copy
+    monkeypatch.setattr(
+        "os.link", lambda *_, **__: (tmp_path / "none").stat()
+    )  # as off Linux: files are copied
     monkeypatch.setattr("shutil.copyfileobj", fill)
     result = protect("lat,lon\n5.7,39.1\n")
     assert (result.exit_code, names(tmp_path)) == (2, ["in.csv"])

@@ -180,7 +180,7 @@ def test_the_cost_is_recorded_before_anything_is_written(ask, tmp_path, monkeypa
     def full(*_):
         raise OSError
 
-    monkeypatch.setattr("hawksbill.queries.count.write_counts", full)
+    monkeypatch.setattr("hawksbill.formats.saving.save", full)
     assert ask("-o", tmp_path / "out.csv").exit_code == 2
     with open_ledger() as ledger:
         assert [event["level"] for event in ledger.events("count")] == ["1"]

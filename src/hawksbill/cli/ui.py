@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import hawksbill as hb
 from hawksbill.cli import options
 from hawksbill.cli.terminal import show
 
@@ -16,10 +17,9 @@ def command(**given: Any) -> None:
 
     The page is served to this computer only, at the address that is printed. Uploads are removed when it stops.
     """
-    from hawksbill.web.ui import ui
 
     def ready(address: str) -> None:
         show(address, {"address": address})
         click.echo("Hawksbill is running at that private address. Press Ctrl-C to stop it.", err=True)
 
-    ui(**given, ready=ready)
+    hb.ui(**given, ready=ready)

@@ -8,11 +8,12 @@ import polars as pl
 
 from hawksbill.core import units
 from hawksbill.errors import InputError
+from hawksbill.formats import saving
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.locate import Layout, read_points
 from hawksbill.formats.opening import input_paths
 from hawksbill.queries.budget import Account
-from hawksbill.queries.counts import SUFFIXES, Counts, write_counts
+from hawksbill.queries.counts import Counts
 from hawksbill.queries.noisy_counts import CountNoise
 from hawksbill.queries.question import DELTA, Period, Question, exact
 from hawksbill.queries.regions import Regions
@@ -91,8 +92,8 @@ def count(
     inputs = [*input_paths(data), *input_paths(regions)]
 
     with Staging(force=force, inputs=[*inputs, home() / "ledger.jsonl", home() / "counts"]) as staging:
-        if path and path.suffix.lower() not in SUFFIXES:
-            raise InputError(f"The output's name must end in one of: {', '.join(SUFFIXES)}.")
+        if path:
+            saving.check_name(path)
         file = path and staging.create(path)  # a path that cannot be written costs nothing
         drawn = None
         # The data is read with the ledger closed, so the second round asks again what others have done.
@@ -110,7 +111,7 @@ def count(
                     break
             drawn = _draw(data, question, shapes, blank_bad=blank_bad_rows)
         if path and file:
-            write_counts(answer, file, path.suffix.lower())
+            saving.save(answer, path, file)
     return Counts(
         answer,
         question,

@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import polars as pl
 
 from hawksbill.queries.noisy_counts import COVERAGE
 from hawksbill.queries.question import Question
 from hawksbill.queries.text import printable
-
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
 
 _LISTED = 20
 
@@ -89,14 +87,3 @@ class Counts:
                 "This is the stored answer, which is free. If the data has changed, --refresh pays anew."
             )
         return lines
-
-
-def write_counts(counts: pl.DataFrame, file: BinaryIO, suffix: str) -> None:
-    if suffix == ".parquet":
-        counts.write_parquet(file)
-    elif suffix == ".jsonl":
-        counts.write_ndjson(file)
-    else:
-        # In a spreadsheet, an apostrophe keeps text from running as a formula.
-        inert = counts.with_columns(pl.col(pl.String).str.replace(r"^([-+=@\t\r])", "'${1}"))
-        inert.write_csv(file, separator="\t" if suffix == ".tsv" else ",")

@@ -1,7 +1,6 @@
 """The owner's private table from pseudonyms back to the ids that they stand for."""
 
 from threading import Lock
-from typing import BinaryIO
 
 import polars as pl
 
@@ -24,8 +23,5 @@ class Crosswalk:
                 pairs.select(pl.lit(table).alias("table"), pl.lit(ids.name).alias("column"), pl.all())
             )
 
-    def write(self, file: BinaryIO) -> None:
-        rows = pl.concat(self._parts).unique().sort(pl.all())
-        # The owner opens this in a spreadsheet, where an apostrophe keeps text from running as a formula.
-        inert = rows.select(pl.all().str.replace(r"^([=@]|[-+].*[^0-9.])", "'${1}"))
-        file.write(inert.write_csv(include_bom=True).encode())
+    def rows(self) -> pl.DataFrame:
+        return pl.concat(self._parts).unique().sort(pl.all())

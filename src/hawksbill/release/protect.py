@@ -9,6 +9,7 @@ from hawksbill.core.grid import Generalisation
 from hawksbill.core.guarantee import Per
 from hawksbill.core.key import Key
 from hawksbill.errors import InputError
+from hawksbill.formats import saving
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.locate import Layout
 from hawksbill.formats.opening import input_paths, open_source
@@ -107,7 +108,7 @@ def protect(
         if output:
             staging.create(statement_path(output)).write(statement.encode())
         if pairs and crosswalk:
-            pairs.write(staging.create(crosswalk, private=True))
+            saving.save(pairs.rows(), crosswalk, staging.create(crosswalk, private=True))
     return Release(
         **vars(done), statement=statement, history=past, output=output, crosswalk=crosswalk, dry_run=dry_run
     )
@@ -118,6 +119,8 @@ def _check_outputs(
 ) -> None:
     if source and output:
         source.check_output(output)
+    if crosswalk:
+        saving.check_name(crosswalk)
     if crosswalk and not source:
         raise InputError(
             "A crosswalk is held in memory, so it is not made for a folder of parts. Give it one part."

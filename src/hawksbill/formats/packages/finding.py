@@ -63,7 +63,8 @@ def open_several(paths: Sequence[Path], open_one: Adapter) -> Source:
     parts, pictures = [], []
     for path in paths:
         if path.is_file() and files.has_suffix(path, photos.SUFFIXES):
-            pictures.append(Photo(path.as_posix(), partial(_read, path), path))
+            alike = sum(other.name == path.name for other in paths) > 1  # the name decides the pseudonym
+            pictures.append(Photo(path.as_posix() if alike else path.name, partial(_read, path), path))
             continue
         source, place = open_one(path), path.resolve()
         if path.name.lower() in (META_XML, DATAPACKAGE):
