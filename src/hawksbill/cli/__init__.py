@@ -70,4 +70,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # importing makes many objects and no garbage
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    commands(prog_name="hawksbill", windows_expand_args=False)
+    try:
+        commands(prog_name="hawksbill", windows_expand_args=False)
+    finally:
+        gc.freeze()  # spares a last collection on the way out

@@ -207,7 +207,7 @@ class DelimitedTable(Table):
             line_terminator=dialect.line_end,
             quote_char=dialect.quote or '"',
             quote_style="necessary" if dialect.quote else "never",
-            float_scientific=False,
+            float_scientific=None if all(map(_prints_plainly, batch)) else False,
             decimal_comma=dialect.decimal_comma,
         )
         if dialect.encoding.codec == "utf-8":
@@ -221,6 +221,14 @@ class DelimitedTable(Table):
         if self._dialect.quote:
             return as_text(column)
         return as_text(column).str.replace_many([self._dialect.separator, "\r", "\n"], [" "] * 3)
+
+
+def _prints_plainly(column: pl.Series) -> bool:
+    """Whether Polars' default format, which is twice as fast, gives neither an exponent nor a trailing `.0`."""
+    if not column.dtype.is_float():
+        return True
+    numbers = column.to_numpy()
+    return not ((np.abs(numbers) < 1e-5) | (numbers == np.rint(numbers))).any()
 
 
 class DelimitedFile(Source):
