@@ -96,7 +96,7 @@ def step(state: State, time: int, lat: float, lon: float, rule: Rule) -> tuple[S
         indoors = pace > 0 and silence >= max(rule.duration, 10 * pace)
         if unbroken and indoors and _near(newest, fix, 4 * rule.radius_m, east):
             # The signal was lost at the door, and came back a short way from it.
-            newest = Buffer(newest.lat, newest.lon, newest.fixes, newest.start, time - 1000 * 1000)
+            newest = Buffer(newest.lat, newest.lon, newest.fixes, newest.start, time)
         if unbroken:
             entry, stay, ended = _settled(entry, stay, newest, rule, east)
         else:

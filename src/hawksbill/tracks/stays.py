@@ -17,11 +17,12 @@ from hawksbill.errors import InputError
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.locate import Layout
 from hawksbill.formats.locate.moments import UTC
+from hawksbill.formats.opening import input_paths
 from hawksbill.store.staging import Staging
 from hawksbill.tracks.detector import Rule, scan, worth_compiling
 from hawksbill.tracks.durations import spoken_time
 from hawksbill.tracks.places import Visited
-from hawksbill.tracks.trace import Reading, Trace, open_trace, paths_among, read_trace
+from hawksbill.tracks.trace import Reading, Trace, open_trace, read_trace
 
 TrackStays = tuple[Floats, Ints]
 
@@ -144,7 +145,7 @@ def find_stays(
     path = None if output is None else Path(output)
     if path and path.suffix.lower() not in _WRITERS:
         raise InputError(f"The name of {path} must end in one of: {', '.join(_WRITERS)}.")
-    with Staging(force=force, inputs=paths_among(data)) as staging:
+    with Staging(force=force, inputs=input_paths(data)) as staging:
         file = path and staging.create(path, private=True)
         trace = read_trace(open_trace(data), reading)
         result = Stays(rule, trace.fixes, trace.notes, path, trace.individuals, stays_of(trace, rule))
@@ -164,7 +165,7 @@ def stays(
     """
     result = find_stays(data, output, places=places, **options)
     rows = result.places if places else result.stays
-    if isinstance(data, str | os.PathLike | pl.DataFrame):
+    if isinstance(data, pl.DataFrame) or input_paths(data):
         return rows
     if isinstance(data, pl.LazyFrame):
         return rows.lazy()

@@ -72,10 +72,6 @@ def open_trace(data: Any) -> Source:
     return open_source(data)
 
 
-def paths_among(*given: Any) -> list[Path]:
-    return [Path(data) for data in given if isinstance(data, str | os.PathLike)]
-
-
 def timed_tables(source: Source, reading: Reading) -> tuple[list[TimedTable], list[str]]:
     """The tables that have coordinates and times, which is at least one, and notes on how they were read."""
     found, notes = [], []

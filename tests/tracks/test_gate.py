@@ -1,0 +1,138 @@
+import json
+import os
+
+import numpy as np
+import polars as pl
+import pytest
+from helpers import KEY, read_rows, run
+from traces import START_S, apart, degrees, fixes, gate_scores, metres, person
+
+import hawksbill as hb
+from hawksbill.core.sphere import travel
+
+HOME = fixes(np.arange(0, 3600, 60), np.zeros((60, 2)))
+AT_HOME = (48.2, 16.4)
+
+
+def test_known_places_are_hidden_and_travel_is_not():
+    scores = []
+    for seed in range(8):
+        trace, _, places = person(seed, days=8, step_s=60)
+        history, requests = trace.head(len(trace) // 2 + 100), trace.tail(len(trace) // 2)
+        answers = hb.gate(requests, history=history, radius="500m", key=bytes([seed]) * 32).data
+        scores.append(gate_scores(requests, answers, places))
+    assert np.mean([score["recovered"] for score in scores]) <= 0.1
+    assert min(score["nearest_exact_m"] for score in scores) >= 250
+    assert np.median([miss for score in scores for miss in score["edge_misses_m"]], axis=0).min() >= 250
+    assert np.mean([score["travel"] for score in scores]) >= 0.7
+    assert gate_scores(requests, requests, places)["recovered"] == 1
+
+
+@pytest.mark.parametrize("place", [(48.2, 16.4), (0, 180), (-89.999, 10), (89, -179.99)])
+def test_a_zone_holds_half_the_radius_anywhere(place):
+    ring = travel(
+        np.full(36, float(place[0])), np.full(36, float(place[1])), np.arange(36) / 36, np.full(36, 250.0)
+    )
+    for seed in range(15):
+        named = pl.DataFrame({"lat": [float(place[0])], "lon": [float(place[1])]})
+        gate = hb.Gate(sensitive=named, radius="500m", key=bytes([seed]) * 32)
+        answers = {gate.request(lat, lon, 0)[:3] for lat, lon in zip(*ring, strict=True)}
+        assert answers == {(*hb.perturb(*place, radius="500m", key=bytes([seed]) * 32), "noisy")}
+
+
+def test_homes_in_one_cell_get_the_same_answers_everywhere():
+    grid = np.stack(np.meshgrid(*[np.arange(-2000, 2000, 100.0)] * 2), axis=-1).reshape(-1, 2)
+    cell = hb.perturb(*AT_HOME, radius="500m", key=KEY)
+    homes = grid[hb.perturb(*degrees(grid), radius="500m", key=KEY)[0] == cell[0]][[0, -1]]
+    assert np.linalg.norm(homes[0] - homes[1]) > 500
+    gates = [hb.Gate(fixes([0, 3600], [home, home]), radius="500m", key=KEY) for home in homes]
+    first, second = ([g.request(lat, lon, 0) for lat, lon in zip(*degrees(grid), strict=True)] for g in gates)
+    assert first == second
+
+
+def test_only_the_answer_passes(tmp_path):
+    HOME.write_csv(history := tmp_path / "history.csv")
+    (requests := tmp_path / "requests.csv").write_text(
+        "time,lat,lon,app,foreground,speed,accuracy,note,site_id\n"
+        "2024-01-01T10:02:00Z,48.2,16.4,maps,TRUE,0,9,home,7\n"
+        "2024-01-01T10:01:00Z,48.2,16.4,game,,0,9,home,7\n"
+        "2024-01-01T10:00:00Z,48.3,16.4,game,no,9,3,road,8\n"
+        "2024-01-01T10:03:00Z,,,game,no,9,3,road,8\n"
+    )
+    output, reasons = tmp_path / "out.csv", tmp_path / "why.csv"
+    done = run("gate", requests, "--history", history, "--radius", "500m", "-o", output, "--reasons", reasons)
+    assert done.exit_code == 0, done.output
+    rows = read_rows(output)
+    assert list(rows[0]) == [
+        "time",
+        "lat",
+        "lon",
+        "app",
+        "foreground",
+        "coordinateUncertaintyInMeters",
+        "decision",
+    ]
+    assert [row["decision"] for row in rows] == ["exact", "noisy", "exact", "withheld"]
+    assert rows[1]["lat"] != "48.2" and read_rows(reasons)[1]["reason"] == "near a known place"
+
+
+def test_a_delay_covers_a_new_place_from_the_start():
+    seconds = np.arange(0, 9000, 30)
+    visit = fixes(seconds + 10**5, np.c_[np.minimum(seconds * 1.4 - 4000, 0), np.full(300, 9000)])
+    place = np.array([[0, 9000]])
+    for delay, is_covered in ((None, False), ("20min", True)):
+        batch = hb.gate(visit, history=HOME, radius="500m", delay=delay).data
+        gate = hb.Gate(HOME, radius="500m", delay=delay)
+        live = [gate.request(lat, lon, time) for _, time, lat, lon in visit.iter_rows()]
+        for answers in (batch, pl.DataFrame([answer._asdict() for answer in live], infer_schema_length=None)):
+            assert (apart(metres(answers.filter(decision="exact")), place).min() > 250) == is_covered
+        assert live[-1].decision == "noisy"
+
+
+def test_thresholds_are_counted_for_each_app(life):
+    trace, _, places = life
+    gate = hb.Gate(trace, radius="100m", max_total=0.2, max_sensitive=1, otherwise="nothing", key=KEY)
+    first, second = zip(*degrees(places[2:4]), strict=True)
+    assert gate.request(*first, 0, app="a").decision == "exact"
+    assert gate.request(*second, 1, app="a") == (None, None, "withheld", "PoI_total would pass its threshold")
+    assert gate.request(*second, 2, app="b").decision == "exact"
+    for min_anonymity, reason in ((None, "match the profile"), (0.5, "Deg_anonymity"), (0, "within")):
+        gate = hb.Gate(
+            trace, radius="100m", max_total=1, max_sensitive=1, min_anonymity=min_anonymity, key=KEY
+        )
+        answers = [gate.request(*point, 0) for point in zip(*degrees(places), strict=True)]
+        assert answers[0].decision == "exact" and reason in answers[-1].reason
+
+
+def test_state_outlasts_a_kill(tmp_path):
+    state = tmp_path / "state.jsonl"
+    gate = hb.Gate(radius="500m", state=state, key=KEY)
+    assert {gate.request(*AT_HOME, second).decision for second in range(0, 500, 10)} == {"exact"}
+    with state.open("ab") as file:
+        file.write(b'{"version": 1, "ki')
+    assert hb.Gate(radius="500m", state=state, key=KEY).request(*AT_HOME, 610).decision == "noisy"
+    assert hb.Gate(radius="500m", state=state, key=KEY).request(*AT_HOME, START_S).decision == "noisy"
+    assert os.name != "posix" or state.stat().st_mode & 0o077 == 0
+    with pytest.raises(hb.InputError, match="another key, radius"):
+        hb.Gate(radius="400m", state=state, key=KEY)
+    (other := tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(hb.InputError, match="no gate state"):
+        hb.Gate(radius="500m", state=other)
+    assert other.read_text() == "mine"
+
+
+def test_version_1_state_is_read(tmp_path):
+    settings = {"setting": "v1 per=place radius=500 epsilon=0.002", "key": hb.Key(KEY).fingerprint}
+    empty, lingering = [0.0, 0.0, 0, 0, 0], [30.0, 30.0, 9, 0, 300_000_000]
+    events = [
+        {"kind": "gate", "settings": settings},
+        {"kind": "stay", "items": [["", 1, 48.2, 16.4], ["", 2, 10.0, 10.0]]},
+        {"kind": "named", "items": [[20.0, 20.0]]},
+        {"kind": "shown", "items": [["maps", 48.2, 16.4]]},
+        {"kind": "detector", "items": [["", empty, empty, lingering, 30_000_000, 0.87]]},
+    ]
+    (state := tmp_path / "state").write_text("".join(json.dumps({"version": 1} | e) + "\n" for e in events))
+    gate = hb.Gate(radius="500m", state=state, key=KEY, max_total=0.3)
+    asked = [(30, 30, 600, "maps"), (10, 10, 601, "maps"), (10, 10, 602, "game"), (20, 20, 603, "new")]
+    decisions = [gate.request(*fix, app=app).decision for *fix, app in asked]
+    assert decisions == ["noisy", "noisy", "exact", "noisy"]

@@ -1,0 +1,74 @@
+import io
+import json
+import subprocess
+import sys
+import time
+
+import numpy as np
+from helpers import KEY, run
+
+import hawksbill as hb
+from hawksbill.tracks.predictive import Predictive
+
+FIX = {"tag_id": 7, "time": "2025-03-01T10:00:00Z", "lat": 2.31612, "lon": 102.07041}
+LINE = json.dumps(FIX) + "\n"
+
+
+def test_only_the_protected_fix_passes():
+    extra = {"speed": 3, "heading": 9, "altitude": 4, "hdop": 2, "note": "den", "raw": {"lat": 2.31612}}
+    line = json.dumps(FIX | extra | {"species": "at 2.31612, 102.07041", "day": 2.31612, "battery": 3.7})
+    hb.stream(io.StringIO(line), sink := io.StringIO(), radius="1km", key=KEY, keep="battery")
+    fix = json.loads(sink.getvalue())
+    assert (fix.pop("lat"), fix.pop("lon")) == hb.perturb(2.31612, 102.07041, radius="1km", key=KEY)
+    assert fix.pop("tag_id").startswith("p_") and fix.pop("coordinateUncertaintyInMeters") == 8300
+    assert fix == {"time": FIX["time"], "species": None, "day": None, "battery": 3.7}
+
+
+def test_malformed_lines_are_reported_and_never_echoed():
+    bad = [
+        LINE[:-9],
+        "[2.31612]",
+        '{"lat": 102.07041, "lon": 2.31612}',
+        '{"2.31612": 1}',
+        "[" * 300_000,
+        "{}",
+    ]
+    bad += [
+        '{"lat": null, "lon": null}',
+        '{"lat": true, "lon": 1e999}',
+        '{"": 1, "lat": [2.31612], "lon": {}}',
+    ]
+    done = run(
+        "stream", "--radius", "1km", input=(LINE + "\n".join(bad)).encode() + b"\n\xff\n" + LINE.encode()
+    )
+    assert done.exit_code == 0 and len(done.stdout.splitlines()) == 2
+    assert done.stderr.count("was dropped") == 10 and "31612" not in done.output
+
+
+def test_each_fix_is_flushed():
+    command = [sys.executable, "-m", "hawksbill", "stream", "--radius", "1km"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        process.stdin.write(LINE)
+        process.stdin.flush()
+        assert json.loads(process.stdout.readline())["time"] == FIX["time"]
+
+
+def test_a_delay_holds_fixes_back():
+    written, sink = [], io.StringIO()
+    sink.flush, started = lambda: written.append(time.monotonic()), time.monotonic()
+    hb.stream(io.StringIO(LINE * 2), sink, radius="1km", delay="0.5s")
+    assert len(written) == 2 and min(written) >= started + 0.5
+
+
+def test_a_budget_is_for_one_individual_and_outlasts_a_restart():
+    command = ("stream", "--radius", "1km", "--method", "predictive", "--budget", 5)
+    first = run(*command, input=LINE * 20)
+    assert first.exit_code == 1 and 3 <= len(first.stdout.splitlines()) <= 7
+    assert len(run(*command, input=LINE + json.dumps(FIX | {"tag_id": 8})).stdout.splitlines()) == 1
+
+
+def test_the_predictive_test_has_laplace_noise():
+    mechanism = Predictive(hb.Guarantee.parse(radius="1km"), hb.Key(KEY), budget=5, dataset="")
+    for km, chance in ((2, 1 - np.exp(-1) / 2), (6, np.exp(-1) / 2)):
+        passes = [mechanism._is_near(km / 110.574, 0, [0, 0]) for _ in range(4000)]
+        assert abs(np.mean(passes) - chance) < 0.035
