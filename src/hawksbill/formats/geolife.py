@@ -46,6 +46,8 @@ def _read(paths: list[Path]) -> pl.DataFrame:
     parts = [_lines(path) for path in paths]
     starts = [0, *accumulate(map(len, parts))]
     lines = pl.concat(parts)
+    if lines.is_empty():
+        raise InputError(f"{paths[0]} holds no fixes.")
     field = pl.col("line").str.extract_groups(_FIX).struct
     moment = pl.col("date").str.strip_chars() + " " + pl.col("clock").str.strip_chars()
     rows = lines.select("individual", field.unnest()).select(

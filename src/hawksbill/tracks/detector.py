@@ -184,7 +184,7 @@ def scan(times: Ints, lat: Floats, lon: Floats, rule: Rule, *, compiled: bool) -
     return points[:count].copy(), spans[:count].copy()
 
 
-def _read_only(values: Floats | Ints) -> Floats | Ints:
+def _read_only(values: Any) -> Any:
     """Numba compiles afresh for each mix of writable and read-only arrays."""
     view = values.view()
     view.flags.writeable = False

@@ -97,9 +97,9 @@ def gate(
         raise InputError("Name a trace of the places to hide with --history, or an earlier --state.")
     reading = Reading(Layout(lat, lon, crs, hemisphere), time, individual, day_first, blank_bad_rows)
     source = open_trace(requests)
-    (timed, *more), notes = timed_tables(source, reading)
-    if more:
-        raise InputError("Several tables hold fixes. Save the requests as a file of their own.")
+    tables, notes = timed_tables(source, reading)
+    timed, *smaller = sorted(tables, key=lambda each: -len(each.rows))  # such as a GPX file's waypoints
+    notes += [f"Left out {each.table.name}: only the longest table is answered." for each in smaller]
     choices = Choices([keep] if isinstance(keep, str) else keep)
     choices.check(timed.table.columns)
     output, reasons = (None if path is None else Path(path) for path in (output, reasons))

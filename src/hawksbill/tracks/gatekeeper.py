@@ -4,8 +4,9 @@ import math
 import os
 from collections import defaultdict, deque
 from datetime import UTC, datetime, timedelta
-from numbers import Real
 from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from hawksbill.core.guarantee import Guarantee
 from hawksbill.core.sphere import MAX_STRETCH
@@ -25,6 +26,7 @@ from hawksbill.tracks.zones import Zones
 
 _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 _LATEST_S = 1e11  # a larger number is in milliseconds
+_NUMBER = (float, int, np.floating, np.integer)
 _AS_FOUND = Reading()
 
 
@@ -120,7 +122,7 @@ class Gate:
         `time` is a datetime (UTC if it has no zone) or seconds since 1970, and by default now.
         With a delay, a background app is answered with the newest fix that is at least so old.
         """
-        if not (isinstance(lat, Real) and isinstance(lon, Real) and abs(lat) <= 90 and abs(lon) <= 180):
+        if not (isinstance(lat, _NUMBER) and isinstance(lon, _NUMBER) and abs(lat) <= 90 and abs(lon) <= 180):
             raise InputError("lat must be a number from -90 to 90, and lon one from -180 to 180.")
         lat, lon, moment = float(lat), float(lon), _moment(time)
         self.observe(lat, lon, moment, individual)
@@ -200,6 +202,6 @@ def _moment(time: datetime | float | None) -> int:
     time = datetime.now(UTC) if time is None else time
     if isinstance(time, datetime) and time == time:  # pandas' NaT is a datetime too
         return ((time if time.tzinfo else time.replace(tzinfo=UTC)) - _EPOCH) // _TICK
-    if isinstance(time, Real) and abs(float(time)) < _LATEST_S:
+    if isinstance(time, _NUMBER) and abs(float(time)) < _LATEST_S:
         return round(float(time) * 1e6)
     raise InputError("time must be a datetime, or seconds since 1970.")

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from numbers import Real
 
 from hawksbill.errors import InputError
 from hawksbill.tracks.detector import Rule
@@ -23,7 +22,7 @@ class Thresholds:
     def __post_init__(self) -> None:
         for name, share in vars(self).items():
             unset = share is None and name == "min_anonymity"
-            if not unset and not (isinstance(share, Real) and 0 <= float(share) <= 1):
+            if not unset and not (isinstance(share, int | float) and 0 <= float(share) <= 1):
                 raise InputError(f"--{name.replace('_', '-')} must be a number from 0 to 1.")
 
 

@@ -3,7 +3,6 @@
 import math
 import random
 from dataclasses import replace
-from numbers import Real
 
 import numpy as np
 
@@ -23,7 +22,7 @@ class Predictive:
     """Repeats the last report while a noisy test finds it near. Each individual has a budget, counted in levels."""
 
     def __init__(self, guarantee: Guarantee, key: Key, *, budget: float | None, dataset: str) -> None:
-        if not (isinstance(budget, Real) and guarantee.level <= float(budget) < math.inf):
+        if not (isinstance(budget, int | float) and guarantee.level <= float(budget) < math.inf):
             raise InputError("--method predictive needs a --budget, which is at least the level.")
         self._epsilon, self._budget_per_m = guarantee.epsilon_per_m, float(budget) / guarantee.radius_m
         self._draw = PerRecord(replace(guarantee, per="record"))

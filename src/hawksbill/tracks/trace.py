@@ -15,6 +15,7 @@ from hawksbill.errors import InputError, PositionNotFound
 from hawksbill.formats.cells import as_text, is_missing
 from hawksbill.formats.geolife import GeoLife, is_geolife
 from hawksbill.formats.locate import Layout, Position, TimeColumns, find_individual, find_position, find_time
+from hawksbill.formats.locate.axis import LAT, LON, Axis
 from hawksbill.formats.locate.layout import named_column
 from hawksbill.formats.opening import open_source
 from hawksbill.formats.source import Source, Table
@@ -74,10 +75,14 @@ def open_trace(data: Any) -> Source:
 
 def timed_tables(source: Source, reading: Reading) -> tuple[list[TimedTable], list[str]]:
     """The tables that have coordinates and times, which is at least one, and notes on how they were read."""
-    found, notes = [], []
+    found: list[TimedTable] = []
+    notes: list[str] = []
     failure = InputError("The input holds no table.")
     for table in source.tables:
         rows = pl.concat(table.batches(), how="vertical_relaxed", rechunk=False)
+        if plain := _plainly_typed(table, rows, reading):
+            found.append(_timed(table, rows, *plain, reading))
+            continue
         try:
             position = find_position(table, rows.head(10 * _SAMPLE_ROWS), reading.layout)
         except PositionNotFound as error:
@@ -92,6 +97,22 @@ def timed_tables(source: Source, reading: Reading) -> tuple[list[TimedTable], li
         raise failure
     notes += [f"Times with no zone in {t.table.name} were read as UTC." for t in found if t.time.zoneless]
     return found, notes
+
+
+def _plainly_typed(table: Table, rows: pl.DataFrame, reading: Reading) -> tuple[Position, TimeColumns] | None:
+    """A frame of individual, time, lat and lon needs no search, which costs as much as a million fixes do."""
+    time = rows.schema.get("time")
+    if (
+        reading == Reading()
+        and table.declared_position is None
+        and set(table.columns) - {"individual"} == {"time", "lat", "lon"}
+        and isinstance(time, pl.Datetime)
+        and rows["lat"].dtype == rows["lon"].dtype == pl.Float64
+        and rows.select((pl.col("lat").max() <= 90) & (pl.col("lon").max() <= 180)).item()
+    ):
+        position = Position(table, Axis(LAT, "lat"), Axis(LON, "lon"))
+        return position, TimeColumns(("time",), zoneless=time.time_zone is None)
+    return None
 
 
 def _find_time(table: Table, rows: pl.DataFrame, position: Position, reading: Reading) -> TimeColumns | None:
