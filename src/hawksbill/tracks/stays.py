@@ -13,7 +13,7 @@ import polars as pl
 from hawksbill.core.arrays import Floats, Ints
 from hawksbill.core.sphere import wrap
 from hawksbill.core.units import spoken
-from hawksbill.errors import InputError
+from hawksbill.formats import saving
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.locate import Layout
 from hawksbill.formats.locate.moments import UTC
@@ -28,12 +28,6 @@ TrackStays = tuple[Floats, Ints]
 
 _SHOWN_PLACES = 10
 _ISO = "%Y-%m-%dT%H:%M:%S%.fZ"
-_WRITERS = {
-    ".csv": lambda rows, file: _inert(rows).write_csv(file),
-    ".tsv": lambda rows, file: _inert(rows).write_csv(file, separator="\t"),
-    ".jsonl": lambda rows, file: _spelt(rows).write_ndjson(file),
-    ".parquet": lambda rows, file: rows.write_parquet(file),
-}
 
 
 def stays_of(trace: Trace, rule: Rule) -> list[TrackStays]:
@@ -143,14 +137,14 @@ def find_stays(
     rule = Rule.parse(radius, duration, max_gap=max_gap, preset=preset)
     reading = Reading(Layout(lat, lon, crs, hemisphere), time, individual, day_first, blank_bad_rows)
     path = None if output is None else Path(output)
-    if path and path.suffix.lower() not in _WRITERS:
-        raise InputError(f"The name of {path} must end in one of: {', '.join(_WRITERS)}.")
+    if path:
+        saving.check_name(path)
     with Staging(force=force, inputs=input_paths(data)) as staging:
         file = path and staging.create(path, private=True)
         trace = read_trace(open_trace(data), reading)
         result = Stays(rule, trace.fixes, trace.notes, path, trace.individuals, stays_of(trace, rule))
-        if path:
-            _WRITERS[path.suffix.lower()](result.places if places else result.stays, file)  # type: ignore[no-untyped-call]
+        if path and file:
+            saving.save(result.places if places else result.stays, path, file)
     return result
 
 
@@ -180,8 +174,3 @@ def stays(
 
 def _spelt(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(pl.col("start", "end").dt.strftime(_ISO))
-
-
-def _inert(rows: pl.DataFrame) -> pl.DataFrame:
-    """A name that starts like a formula stays text in a spreadsheet."""
-    return _spelt(rows.with_columns(pl.col(pl.String).str.replace(r"^([=+@-].*[^0-9.].*|[=@].*)$", "'${1}")))
