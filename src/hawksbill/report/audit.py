@@ -20,14 +20,16 @@ def render(audit: Audit) -> bytes:
         f"An attack is a leak if it keeps coming within {spoken(audit.limit_m)} of the truth, even for one site. "
         "One lucky guess is not. The area to search holds the true location nine times in ten.",
         html.table(
-            ["Attack", "Typical miss", "Area to search", f"Within {spoken(audit.limit_m)}", "Result"],
+            ["Attack", "Typical miss", "Area to search", "Close guesses", "Result"],
             map(_row, [*ran, *(attack for attack in audit.attacks if attack not in ran)]),
             numbers=(1, 2, 3),
         ),
     )
     pairing = [f"{table.file}: {table.rows:,} rows, paired by {table.paired_by}." for table in audit.tables]
     details = html.section("Details", "What was compared.", html.bullets([*pairing, *audit.notes]))
-    subject = ", ".join(dict.fromkeys(each.file for each in (*audit.tables, *audit.leaks)))
+    subject = ", ".join(
+        dict.fromkeys([each.file for each in audit.tables] + [each.file for each in audit.leaks])
+    )
     on_map, curves = _evidence(audit, ran)
     parts = [*_verdict(audit, ran), on_map, attacks if audit.attacks else None, curves, details]
     return html.page("What an attacker could find", subject, *parts)
@@ -77,7 +79,7 @@ def _evidence(audit: Audit, ran: list[AttackResult]) -> tuple[Part, Part]:
 def _row(attack: AttackResult) -> list[Part]:
     if attack.miss_m is None or attack.area_m2 is None:
         return [
-            html.explained(attack.title, f"Not run: {attack.skipped}."),
+            html.explained(attack.title, attack.skipped),
             "",
             "",
             "",

@@ -53,13 +53,21 @@ def trade_off_charts(tuning: Tuning, *, radius_m: float | None = None) -> list[S
     for name, finding in tuning.findings.items():
         effects = [tuning.effect(trial, name) for trial in trials]
         fields = {
-            "Noise, an unlucky run": "change_95",
+            "Unlucky run": "change_95",
             _GRID: "grid_change",
-            "Noise, a typical run": "median_change",
+            "Typical run": "median_change",
         }
         lines = series({label: [effect[field] for effect in effects] for label, field in fields.items()})
         top = max(0.5, 2 * tuning.tolerance) if radius_m is None else 1
-        y = {"label": "The change from the true value. Lower is better.", "unit": "share", "max": top}
+        y = {"label": _change_label(tuning, name), "unit": "share", "max": top}
         rules = [{"y": tuning.tolerance, "label": f"Tolerance, {percent(tuning.tolerance)}"}, *marks(name)]
         specs.append({"title": finding.title, "x": _RADIUS, "y": y, "series": lines, "rules": rules})
     return specs
+
+
+def _change_label(tuning: Tuning, name: str) -> str:
+    if name == "ranger":
+        return "The share of searches that fail. Lower is better."
+    if tuning.findings[name].category:
+        return "The change from the true value. A new IUCN category also fails."
+    return "The change from the true value. Lower is better."

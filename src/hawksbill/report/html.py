@@ -91,7 +91,7 @@ def page(title: str, subject: str, *parts: Part) -> bytes:
         tag("link", rel="icon", href="data:,"),
         tag("style", style),
     )
-    warning = "This report gives away true locations. Do not publish it or send it with the data."
+    warning = "This report can give away true locations. Do not publish it or send it with the data."
     footer = (
         f"Made by Hawksbill {__version__}. This page works offline and contacts nobody. Maps use Leaflet."
     )

@@ -99,7 +99,7 @@ def _columns(table: TableResult, *, named: bool) -> Iterator[Element]:
     groups = defaultdict(list)
     for name, decision in table.columns.items():
         groups[decision.treatment, decision.reason].append(name)
-    rows = [
+    rows: list[list[html.Part]] = [
         [tag("span", label, style=f"tag {tone}"), _names(names), reason[:1].upper() + reason[1:]]
         for treatment, (label, tone) in _TREATMENTS.items()
         for (given, reason), names in groups.items()

@@ -32,7 +32,7 @@ def render(tuning: Tuning) -> bytes:
         f"A result survives if it changes by {percent(tuning.tolerance)} or less, and keeps its IUCN category, in "
         "at least 19 of 20 trial releases. The radius is the distance within which a location is hidden.",
         html.table(
-            ["Result", "On the true points", "Largest radius", "An attacker then misses by"],
+            ["Result", "On the true points", "Largest radius", "Attacker's miss"],
             (_row(tuning, name) for name in tuning.findings),
             numbers=(2, 3),
         ),

@@ -82,10 +82,11 @@ class Study:
             case "counts" | "ranks":
                 return self._regional(ranks=name == "ranks")
             case "mcp":
-                return self._home_range("95% polygon", lambda xy: plane.core_polygon_km2(xy, 0.95))
-            case "kernel50" | "kernel95":
-                share = int(name[-2:]) / 100
-                return self._home_range(f"{share:.0%} kernel", lambda xy: plane.kernel_km2(xy, share))
+                return self._home_range("95% polygon", _polygon_km2, 0)
+            case "kernel50":
+                return self._home_range("50% kernel", plane.kernel_km2, 0)
+            case "kernel95":
+                return self._home_range("95% kernel", plane.kernel_km2, 1)
             case "neighbour":
                 _need(len(self.truth.distinct[0]) > 1, "two distinct points, and there are too few")
                 return Conclusion("Nearest-neighbour distance", "m", plane.neighbour_m)
@@ -114,13 +115,24 @@ class Study:
         )
         return Conclusion("Ranking of regions", "records", self.count_regions, reordered_pairs)
 
-    def _home_range(self, kind: str, area_km2: Callable[[Floats], float]) -> Conclusion:
-        def areas(cloud: Cloud, animals: Sequence[Ints]) -> list[float]:
-            return [area_km2(plane.project(cloud.vectors[:, rows])) for rows in animals]
+    def _home_range(
+        self, kind: str, areas_km2: Callable[[Floats], Sequence[float]], which: int
+    ) -> Conclusion:
+        """Each individual has a projection of its own."""
+        animals = [(rows, plane.axes_at(self.truth.vectors[:, rows])) for rows in self._best_tracked()]
 
-        animals = [rows for rows in self._best_tracked() if areas(self.truth, [rows])[0] > 1e-6]
-        _need(animals, f"an individual with {_FEWEST_FIXES} points that span an area, and there are too few")
-        return Conclusion(f"Home range, {kind}", "km²", lambda cloud: areas(cloud, animals))
+        def areas(cloud: Cloud) -> Floats:
+            if areas_km2 not in cloud.memo:
+                maps = (plane.project(cloud.vectors.take(rows, axis=1), axes) for rows, axes in animals)
+                cloud.memo[areas_km2] = [areas_km2(xy) for xy in maps]
+            return np.array([each[which] for each in cloud.memo[areas_km2]])
+
+        spanning = areas(self.truth) > 1e-6
+        _need(
+            spanning.any(),
+            f"an individual with {_FEWEST_FIXES} points that span an area, and there are too few",
+        )
+        return Conclusion(f"Home range, {kind}", "km²", lambda cloud: areas(cloud)[spanning])
 
     def _best_tracked(self) -> Iterator[Ints]:
         codes = np.zeros(len(self.truth.lat), np.int64) if self.individuals is None else self.individuals
@@ -128,6 +140,10 @@ class Study:
         for code in np.argsort(-fixes, kind="stable")[:_MOST_INDIVIDUALS]:
             if fixes[code] >= _FEWEST_FIXES:
                 yield np.flatnonzero(codes == code)
+
+
+def _polygon_km2(xy: Floats) -> list[float]:
+    return [plane.core_polygon_km2(xy, 0.95)]
 
 
 def _need(met: object, what: str) -> None:

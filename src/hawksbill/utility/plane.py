@@ -1,7 +1,7 @@
 """Points on an equal-area map of their own, and the areas and distances that ecologists take from them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
@@ -38,7 +38,7 @@ def chord_m(first: Floats, second: Floats) -> Floats:
     return metres
 
 
-def _axes_at(vectors: Floats) -> Floats:
+def axes_at(vectors: Floats) -> Floats:
     """East, north and up at the middle of the points."""
     x, y, z = vectors.mean(axis=1)
     turn, tilt = math.atan2(y, x), math.atan2(z, math.hypot(x, y))
@@ -54,6 +54,8 @@ class Cloud:
     lat: Floats
     lon: Floats
     truth: "Cloud | None" = None
+    memo: dict[Any, Any] = field(default_factory=dict)
+    """For work that several conclusions share."""
 
     def moved_to(self, points: LatLon) -> Self:
         return type(self)(*points, truth=self)
@@ -64,7 +66,7 @@ class Cloud:
 
     @cached_property
     def axes(self) -> Floats:
-        return self.truth.axes if self.truth else _axes_at(self.vectors)
+        return self.truth.axes if self.truth else axes_at(self.vectors)
 
     @cached_property
     def xy(self) -> Floats:
@@ -94,9 +96,9 @@ class Cloud:
         return KDTree(self.vectors[:, self.distinct[0]].T, balanced_tree=False, compact_nodes=False)
 
 
-def project(vectors: Floats, axes: Floats | None = None) -> Floats:
+def project(vectors: Floats, axes: Floats) -> Floats:
     """Two rows of metres, in Lambert's azimuthal equal-area projection. It has no seam or pole nearby."""
-    turned = np.einsum("ij,jk->ik", _axes_at(vectors) if axes is None else axes, vectors)
+    turned = np.einsum("ij,jk->ik", axes, vectors)
     xy: Floats = turned[:2] * (_AUTHALIC_RADIUS_M * np.sqrt(2 / np.maximum(1 + turned[2], 1e-12)))
     return xy
 
@@ -125,14 +127,14 @@ def occupied_km2(xy: Floats, side_m: float) -> float:
     return min(int(np.count_nonzero(np.diff(cells))) + 1 for cells in grids) * side_m**2 / 1e6
 
 
-def kernel_km2(xy: Floats, share: float) -> float:
-    """The least area that holds this share of a Gaussian kernel density, at the reference bandwidth."""
+def kernel_km2(xy: Floats) -> tuple[float, float]:
+    """The least areas that hold 50% and 95% of a Gaussian kernel density, at the reference bandwidth."""
     from scipy.ndimage import gaussian_filter
 
     count = xy.shape[1]
     step_m = math.sqrt(xy.var(axis=1, ddof=1).mean()) * count ** (-1 / 6) / _STEPS_PER_BANDWIDTH
     if step_m < 1e-4:
-        return 0.0
+        return 0.0, 0.0
     cells = np.rint((xy - xy.mean(axis=1, keepdims=True)) / step_m).astype(np.int64)
     # Beyond 20 standard deviations lie at most 0.5% of the points, which would only make the grid huge.
     cells = cells[:, (abs(cells) < 20 * _STEPS_PER_BANDWIDTH * count ** (1 / 6)).all(axis=0)]
@@ -142,12 +144,13 @@ def kernel_km2(xy: Floats, share: float) -> float:
     counts = np.bincount(cells[0] * width + cells[1], minlength=height * width).reshape(height, width)
     density = gaussian_filter(counts / count, _STEPS_PER_BANDWIDTH, mode="constant")
     held = np.sort(density[density > 0])[::-1].cumsum()
-    return float(np.interp(share, held, np.arange(1, len(held) + 1)) * step_m**2 / 1e6)
+    core, most = np.interp([0.5, 0.95], held, np.arange(1, len(held) + 1)) * step_m**2 / 1e6
+    return float(core), float(most)
 
 
 def neighbour_m(cloud: Cloud) -> float:
     """The mean distance from each distinct point to the nearest other."""
     if cloud.tree.n < 2:
         return 0.0
-    chords, _ = cloud.tree.query(cloud.tree.data, k=[2])
+    chords, _ = cloud.tree.query(cloud.tree.data[cloud.tree.indices], k=[2])  # quicker in the tree's order
     return float(2 * _AUTHALIC_RADIUS_M * np.arcsin(np.minimum(chords / 2, 1)).mean())

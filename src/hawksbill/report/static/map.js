@@ -6,7 +6,7 @@
     published: { colour: "#e07b00", shape: "ring" },
     guess: { colour: "#111111", shape: "cross" },
   };
-  const SEA = "#d7e8f2", LAND = "#f6f3e9";
+  const SEA = "#cfe3f0", LAND = "#f7f3e6";
   const MOST_LINKS = 400;
 
   function drawMark(kind, radius) {
