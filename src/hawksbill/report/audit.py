@@ -18,7 +18,7 @@ def render(audit: Audit) -> bytes:
     attacks = html.section(
         "The attacks",
         f"An attack is a leak if it keeps coming within {spoken(audit.limit_m)} of the truth, even for one site. "
-        "One lucky guess is not. The area to search holds the true location nine times in ten.",
+        "One close guess can be luck. The area to search holds the true location nine times in ten.",
         html.table(
             ["Attack", "Typical miss", "Area to search", "Close guesses", "Result"],
             map(_row, [*ran, *(attack for attack in audit.attacks if attack not in ran)]),
@@ -85,8 +85,6 @@ def _row(attack: AttackResult) -> list[Part]:
             "",
             tag("span", "Not run", style="tag"),
         ]
-    result = (
-        tag("span", "Leak", style="tag bad") if attack.leak else tag("span", "Resisted", style="tag good")
-    )
+    result = tag("span", "Leak", style="tag bad") if attack.leak else tag("span", "No leak", style="tag good")
     figures = [spoken(attack.miss_m), spoken_area(attack.area_m2), f"{attack.near_share:.0%}"]
     return [html.explained(attack.title, attack.explanation), *figures, result]
