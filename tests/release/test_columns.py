@@ -225,3 +225,91 @@ def test_keep_and_drop():
     for options in ({"drop": "speceis"}, {"keep": "lat"}, {"keep": "species", "drop": "species"}):
         with pytest.raises(hb.InputError):
             protect(frame, **options)
+
+
+FIELD_SHEET = {
+    "Nombre científico; nom scientifique; wissenschaftlicher Name; English name; 学名": ["Rock Pigeon"],
+    "LCC; longitud caparazón (cm); Nb œufs; nombre d'oeufs; Gelegegröße; nest depth; long call count": [
+        "34",
+        "35",
+    ],
+    "chick_1_mass; hind foot; fat score; dead in nest; pups; effectif; Nombre; temperatura": [
+        "7",
+        "8",
+        "1,5",
+    ],
+    "comportamiento; estado del nido; statut; Verhalten; crawl type; predator; breeding stage": ["abc def"],
+    "Datum; image date": ["19.07.2020", "21.07.2020"],
+    "Fecha de puesta": ["3 de mayo de 2020", "12-ene-2020", "12 août 2021", "19.07.2020 - 21.07.2020"],
+    "observed_on_string": ["Sun Jul 19 2020 10:26:52 GMT-0700 (PDT)", "2020/07/19 9:05 a.m. AEST"],
+    "egg size; time": ["41.25 x 38.50", "10.30-11.45", "1,25 - 1,50", "0.0125 g", "12.50 ± 0.25"],
+    "samplingProtocol": ["Point Count", "Trail Camera", "Beach Patrol"],
+    "count": ["1", "2", "3", "4", "5", "6", "7", "8", "12 ind.", "3 huevos"],
+}
+
+
+@pytest.mark.parametrize("count", [1, 5, 200])
+@pytest.mark.parametrize("spread", [0.0001, 0.5])
+def test_field_sheets_come_through_in_several_languages(count, spread):
+    columns = {name: pick(*values) for names, values in FIELD_SHEET.items() for name in names.split("; ")}
+    frame = scattered(count, spread=spread, **columns)
+    published = protect(frame).data
+    assert [
+        name for name in columns if name not in published or not published[name].equals(frame[name])
+    ] == []
+
+
+def sexagesimal(form):
+    return lambda f, rng: [form.format(int(x), int(x * 60 % 60), int(x * 3600 % 60)) for x in f["lat"]]
+
+
+@pytest.mark.parametrize(("count", "spread"), [(1, 0.5), (5, 0.5), (40, 0), (300, 0.5)])
+@pytest.mark.parametrize(
+    ("header", "values"),
+    [
+        ("x9", sexagesimal("{}:{:02}:{:02}")),
+        ("x9", sexagesimal("{}.{:02}.{:02}")),
+        ("time", sexagesimal("{:02}{:02}{:02}")),
+        ("minute", sexagesimal("{1}")),
+        ("second", sexagesimal("{2}")),
+        ("total", lambda f, rng: (f["lon"] * 1e5).cast(pl.Int64)),
+        ("count", lambda f, rng: (f["lat"] % 1 * 1e6).round().cast(pl.Int64)),
+        ("height", lambda f, rng: (f["lat"] * 500).round()),
+        ("GPS height", 1321),
+        ("SEDAC Population Density", 17.25),
+        ("Nombre", "Tortuguero"),
+        ("species site", "Tortuguero"),
+        ("Datum", "WGS84"),
+        ("Kennung", lambda f, rng: rng.permutation(len(f)) + 81_000_000),
+        ("heron_gully_count", pick(1, 2)),
+        ("count 2.3161 102.0704", pick(1, 2)),
+    ],
+)
+def test_a_disguise_does_not_get_a_position_through(header, values, count, spread):
+    assert treatment(scattered(count, spread=spread, **{header: values}), header) == "withhold"
+
+
+@pytest.mark.parametrize(
+    ("locality", "leak"),
+    [
+        ("kemunting", "left kemunting"),
+        ("Padang Kemunting", "kemunting"),
+        ("Cañón Añil", "canon anil"),
+        (None, "nesting at heron gully"),
+        (None, "HERON GULLY"),
+        (None, "nesting near Kemunting"),
+        (None, "Playa del Coco"),
+        (None, "w22qk7x"),
+        (None, "tq123456"),
+        (None, "2 18 58, 102 04 13"),
+    ],
+)
+def test_a_place_in_a_label_is_blanked_however_it_is_typed(locality, leak):
+    cells = ["nesting", "resting on rock", "feeding at the reef", leak]
+    frame = scattered(4, locality=[locality, "Feeding Hills", "reef", "Rock"], behavior=cells)
+    assert protect(frame).data["behavior"].to_list() == [*cells[:3], None]
+
+
+def test_a_species_that_shares_a_word_with_a_place_stays():
+    frame = scattered(2, locality=["Heron Gully", "Island"], species=["Reef Heron", "Island Fox"])
+    assert protect(frame).data["species"].equals(frame["species"])

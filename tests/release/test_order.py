@@ -42,6 +42,7 @@ def nests_by_latitude():
         scattered(2000, timestamp=hours(2000)).sort("lat"),
         scattered(2000).sort(pl.col("lat").round(1), maintain_order=True),
         pl.concat([scattered(4000), scattered(500, seed=1).sort("lat")]),
+        scattered(3000, group=np.arange(3000) // 2).sort("group", "lat").drop("group"),
         track().drop("timestamp"),
         nests_by_latitude(),
     ],

@@ -186,3 +186,39 @@ def test_a_faulty_policy_is_refused(protect, policy, expected):
 def test_a_taxon_rule_needs_a_taxon_column(protect):
     with pytest.raises(hb.InputError, match="no column"):
         protect(scattered(3))
+
+
+@pytest.mark.parametrize("header", ["species", "Nombre científico", "nom_scientifique", "Artname"])
+def test_a_listed_name_is_found_as_field_sheets_write_it(protect, header):
+    listed = ["A. bus", "Pangolin (Aus bus)", "Pangolin - Aus bus", "Gus hus, Aus bus", "Gus hus x Aus bus"]
+    listed += ["Aus cus/bus", "Unidentified mammal", "ditto", "pallas cat", "RED-BILLED TROPICBIRD"]
+    others = ["G. bus", "Gus (Aus) hus", "Red-billed Gull", "Gus hus (Aus, 1901)"]
+    frame = scattered(len(listed + others), **{header: listed + others})
+    policy = PANGOLIN.replace('"Xus yus"', '"Pallas\'s Cat", "Red-billed Tropicbird"') + EXACT
+    assert moved(frame, protect(frame, policy)[1]) == [True] * len(listed) + [False] * len(others)
+
+
+def test_a_name_split_over_two_columns_in_spanish(protect):
+    frame = scattered(2, **{"Género": "Aus", "Especie": ["bus", "cus"]})
+    assert moved(frame, protect(frame)[1]) == [True, False]
+
+
+def test_a_site_is_shared_by_its_name_too(protect):
+    frame = scattered(3, species=["Aus bus", "Gus hus", "Gus hus"], site_name=["a", "a", "b"])
+    assert moved(frame, protect(frame)[1]) == [True, True, False]
+
+
+def test_what_describes_the_outing_does_not_tie_rows_together(protect):
+    outing = np.arange(120) // 3
+    ties = {
+        "air temp": 20 + outing / 10,
+        "DURATION MINUTES": outing + 5,
+        "order": range(120),
+        "q7": outing % 7,
+    }
+    own = {"sex": "female", "mass": outing % 5, "date_year": 2020}
+    frame = scattered(120, species=["Gus hus", "Aus bus", "Gus hus"] * 40, **ties, **own)
+    _, published = protect(frame)
+    assert published[list(own)].equals(frame[list(own)])
+    for name in ties:
+        assert published[name].is_null().to_list() == moved(frame, published), name

@@ -27,11 +27,20 @@ _COORDINATES = "|".join(
         r"(?:^|[^0-9])[0-9]{7}(?:[.,][0-9]+)?[^0-9]{1,6}[0-9]{6,7}(?:$|[^0-9])",
         r"\b[0-9]{4,6}[NS]\W{0,2}[0-9]{5,7}[EW]\b",
         r"\b[0-9]{1,2}[C-X] ?[A-Z]{2} ?[0-9]{2,5} ?[0-9]{2,5}\b|\b[HNOST][A-Z] ?[0-9]{3,5} ?[0-9]{3,5}\b",
+        r"\b[hnost][a-z](?:[0-9]{2}){3,5}\b",
+        r"^\W*[0-9]{1,3}(?: [0-9]{1,2}){2}(?:\.[0-9]+)?[,;/ ]+-?[0-9]{1,3}(?: [0-9]{1,2}){2}(?:\.[0-9]+)?\W*$",
         r"\b[2-9CFGHJMPQRVWX]{4,8}\+[2-9CFGHJMPQRVWX]{2,3}\b|///\w+\.\w+\.\w+",  # plus codes, three words
     ]
+)
+_SHORT = r"[0-9]+(?:[.,][0-9]{1,2})?"
+_UNIT = r"\s*(?:[mk]?g|[mc]m|ml)"
+# Whole cells that only look like them: a span of dates, a range, two dimensions, or a fine measurement.
+_LOOKALIKES = (
+    rf"{DATE}|{NUMBER}|^\s*(?:{_MOMENT}\s*[-–]\s*{_MOMENT}|[0-9]+[.,][0-9]+{_UNIT}"
+    rf"|{_SHORT}(?:[-–]| [-–] | to | ?[x×±] ?){_SHORT}(?:{_UNIT})?)\s*$"
 )
 
 
 def has_coordinates(text: pl.Series) -> pl.Series:
     """Coordinates in any notation, among other text. A lone number is judged by its value instead."""
-    return text.str.contains(_COORDINATES) & ~text.str.contains(NUMBER) & ~text.str.contains(DATE)
+    return text.str.contains(_COORDINATES) & ~text.str.contains(_LOOKALIKES)

@@ -63,12 +63,16 @@ def order_follows_position(lat: Floats, lon: Floats) -> bool:
 
 
 def _runs_one_way(axis: Floats) -> bool:
-    """The turning-point test, which also sees a sort within groups or in a part of the file."""
+    """The turning-point and sign tests, which also see a sort within groups or in a part of the file."""
     steps = np.diff(axis)
     rising = steps[steps != 0] > 0
     n = len(rising) + 1
     turns = np.count_nonzero(rising[1:] != rising[:-1])
-    return n > 5 and bool(2 * (n - 2) / 3 - turns > _surprise(n) * math.sqrt((16 * n - 29) / 90))
+    if n <= 5:
+        return False
+    few_turns = (2 * (n - 2) / 3 - turns) / math.sqrt((16 * n - 29) / 90)
+    lopsided = abs(np.count_nonzero(rising) - (n - 1) / 2) / math.sqrt((n + 1) / 12)
+    return bool(few_turns > _surprise(n) or lopsided > _surprise(n) + 1)
 
 
 def _steps_are_short(axis: Floats) -> bool:

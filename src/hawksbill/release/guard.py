@@ -10,11 +10,12 @@ from hawksbill.core.arrays import Floats, Mask
 from hawksbill.formats import notation
 from hawksbill.formats.cells import as_numbers, as_text
 from hawksbill.release import patterns
-from hawksbill.release.names import HARMLESS, meaning_of
+from hawksbill.release.names import ALL_WORDS, HARMLESS, PLAIN_WORDS, TOPONYMS, meaning_of
 from hawksbill.release.treatments import Content, Decision
 
 _LONGEST_LABEL_WORDS = 12
 _PROBE_ROWS = 1000
+_FEW_NAMES = 100  # more hold so many ordinary words that only whole names can be looked for
 
 
 class KnownPlaces:
@@ -27,11 +28,20 @@ class KnownPlaces:
     def _phrases(self) -> pl.Series:
         names = self._values.str.extract_all(r"[^,;:()/|]+").explode().drop_nulls().unique()
         # A name has a capital, or several words, or is in a script without either.
-        names = names.filter(names.str.contains(r"\p{Lu}\p{L}{3}|\p{L}{3} \p{L}{3}|\p{Lo}{2}"))
-        return patterns.as_phrase(names.filter(~patterns.is_plain(names))).unique()
+        named = names.str.contains(r"\p{Lu}\p{L}{3}|\p{L}{3} \p{L}{3}|\p{Lo}{2}")
+        phrases = patterns.as_phrase(names.filter(named & ~patterns.is_plain(names))).unique()
+        return phrases.filter(~phrases.str.strip_chars().is_in(TOPONYMS))
 
-    def named_in(self, text: pl.Series) -> pl.Series:
-        return patterns.as_phrase(text).str.contains_any(pl.lit(self._phrases).implode())
+    @cached_property
+    def _words(self) -> list[str]:
+        """What is left of short names without their ordinary words: people shorten a name to that."""
+        short = self._values.filter(patterns.word_count(self._values) <= 3)
+        found = set(" ".join(patterns.as_phrase(short)).split()) if len(short) <= _FEW_NAMES else set()
+        return [f" {word} " for word in found.difference(ALL_WORDS, PLAIN_WORDS, TOPONYMS) if len(word) > 4]
+
+    def named_in(self, text: pl.Series, *, in_full: bool = False) -> pl.Series:
+        names = pl.concat([self._phrases, pl.Series([] if in_full else self._words, dtype=pl.String)])
+        return patterns.as_phrase(text).str.contains_any(pl.lit(names).implode())
 
 
 def unsafe_cells(column: pl.Series, decision: Decision, places: KnownPlaces, truth: Sequence[Floats]) -> Mask:
@@ -67,9 +77,9 @@ def _unsafe_text(text: pl.Series, decision: Decision, places: KnownPlaces) -> pl
         return unsafe
     unsafe |= patterns.has_link(text)
     if decision.content == Content.TAXA:
-        unsafe |= places.named_in(text) & patterns.has_toponym(text)
+        unsafe |= places.named_in(text, in_full=True) & patterns.has_toponym(text)
     if decision.content in (Content.NOTES, Content.LABELS):
-        unsafe |= patterns.has_place_name(text) | places.named_in(text)
+        unsafe |= patterns.has_place_name(text) | patterns.has_geohash(text) | places.named_in(text)
     if decision.content == Content.LABELS:
         unsafe |= patterns.word_count(text) > _LONGEST_LABEL_WORDS
     if decision.content == Content.FIGURES:

@@ -45,14 +45,22 @@ class Meaning(NamedTuple):
 
 
 _LISTS = tomllib.loads(resources.files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
-_HEADERS = {name: Role(role) for role, names in _LISTS["headers"].items() for name in names.split()}
+_HEADERS = {
+    name: Meaning(Role(role), sure=section == "headers")
+    for section in ("headers", "doubtful")
+    for role, names in _LISTS[section].items()
+    for name in names.split()
+}
 _WORDS = {topic: frozenset(text.split()) for topic, text in _LISTS["words"].items()}
-_ALL_WORDS = frozenset().union(*_WORDS.values())
+ALL_WORDS = frozenset().union(*_WORDS.values())
 _THINGS = _WORDS["site"] | _WORDS["event"] | _WORDS["individual"] | _WORDS["thing"]
 _NEUTRAL = _WORDS["filler"] | _WORDS["numbering"] | _WORDS["id"]
 HARMLESS = (Role.TAXON, Role.TIME, Role.MEASURE, Role.LABEL)
 _HARMLESS_WORDS = _NEUTRAL.union(_THINGS, _WORDS["small"], *(_WORDS[role] for role in HARMLESS))
+_LENGTHS = {"long", "longitud"}  # of an animal, beside another word of measurement
+_DEPTHS = {"depth", "profundidad", "profundidade", "profondeur"}
 
+METHODS: list[str] = _LISTS["values"]["method"].split()
 PLAIN_WORDS: list[str] = _LISTS["values"]["plain"].split()
 TOPONYMS: list[str] = _LISTS["values"]["toponym"].split()
 VOCABULARY_HOSTS: list[str] = _LISTS["values"]["vocabulary_hosts"].split()
@@ -62,13 +70,14 @@ _NAMESPACE = re.compile(r"(?i)^(?:(?:dwc|dc|dcterms|gbif):|(?:encounter|occurren
 
 def meaning_of(header: str) -> Meaning:
     term = _NAMESPACE.sub("", header.strip())
-    if role := _HEADERS.get(squashed(term)) or _HEADERS.get(re.sub(r"\d+", "#", squashed(term))):
-        return Meaning(role, sure=True)
+    if meaning := _HEADERS.get(squashed(term)) or _HEADERS.get(re.sub(r"\d+", "#", squashed(term))):
+        return meaning
     found = _known_words(term.replace("#", " number "))
     role = _role_of(found)
     if role in HARMLESS:
-        return Meaning(role, sure=found <= _HARMLESS_WORDS)
-    return Meaning(role, sure=role != Role.UNKNOWN and found <= _ALL_WORDS and not re.search(r"\d\d", term))
+        of_a_site = role == Role.TAXON and found & _WORDS["site"] - _WORDS["small"]
+        return Meaning(role, sure=found <= _HARMLESS_WORDS and not of_a_site)
+    return Meaning(role, sure=role != Role.UNKNOWN and found <= ALL_WORDS and not re.search(r"\d\d", term))
 
 
 def subject_of(header: str) -> str:
@@ -77,14 +86,24 @@ def subject_of(header: str) -> str:
     return " ".join(sorted("individual" if word == "animal" else word for word in found))
 
 
+def names_a_site(header: str) -> bool:
+    return subject_of(header) in _WORDS["site"]
+
+
+def describes_outing(header: str) -> bool:
+    found = _known_words(header)
+    return bool(found & _WORDS["outing"]) and "body" not in found
+
+
 def _known_words(term: str) -> set[str]:
+    term = term.replace("œ", "oe").replace("Œ", "Oe").replace("ß", "ss")
     return {part for word in words(term) if not word.isdigit() for part in _unjoined(word) or [word]}
 
 
 @cache
 def _unjoined(word: str) -> tuple[str, ...] | None:
     """The known words that were run together, as in `scientificname`, if that is all there is to it."""
-    if word in _ALL_WORDS:
+    if word in ALL_WORDS:
         return (word,)
     for end in range(len(word) - 2, 1, -1) if len(word) < 60 else ():
         if _can_join(word[:end]) and (rest := _unjoined(word[end:])) and _can_join(rest[-1]):
@@ -94,7 +113,7 @@ def _unjoined(word: str) -> tuple[str, ...] | None:
 
 def _can_join(word: str) -> bool:
     """Shorter words turn up inside any word by chance."""
-    return word in _ALL_WORDS and (
+    return word in ALL_WORDS and (
         len(word) > 3 or word in ("id", "in", "by", "of", "day", "key", "sex", "tag")
     )
 
@@ -103,23 +122,23 @@ def _role_of(found: set[str]) -> Role:
     def has(*topics: str) -> bool:
         return any(found & _WORDS[topic] for topic in topics)
 
-    if has("coordinates"):
+    if found & _WORDS["coordinates"] - (_LENGTHS if has("measure", "small") else set()):
         return Role.COORDINATES
     kinds = (Role.PERSON, Role.EVENT, Role.SITE, Role.INDIVIDUAL)
     identified = next(filter(has, kinds), Role.SITE if has("place") else Role.ID)
     if has("id") and not has("taxon"):
         return identified
     for role in (Role.TEXT, Role.LINK, Role.CONTACT, Role.PLACE, Role.MOVEMENT):
-        if has(role):
+        if has(role) and not (role == Role.LINK and has("time")):
             return role
-    if has("terrain") and not (has("small") and found & _WORDS["terrain"] == {"depth"}):
+    if found & _WORDS["terrain"] - (_DEPTHS if has("small") else set()):
         return Role.TERRAIN
     if has("person") and not has("time", "measure"):
         return Role.PERSON
     for role in HARMLESS:
         if has(role):
             return role
-    if has("terrain"):
+    if has("terrain", "coordinates"):
         return Role.MEASURE
     if found & _THINGS and (has("numbering") or found <= _THINGS):
         return identified

@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from hawksbill.release.names import PLAIN_WORDS, TOPONYMS, VOCABULARY_HOSTS
+from hawksbill.release.names import METHODS, PLAIN_WORDS, TOPONYMS, VOCABULARY_HOSTS
 
 FINE_DECIMALS = r"[.,][0-9]{3}"
 
@@ -19,6 +19,14 @@ _VOCABULARY_LINK = (
     rf"(?i)(?:https?://|urn:lsid:)?(?:www\.)?(?:{'|'.join(map(re.escape, VOCABULARY_HOSTS))})[/:]"
 )
 _TOPONYM = "|".join(TOPONYMS)
+_PLACE_NAME = "|".join(
+    [
+        rf"\p{{Lu}}\S+ (?:{_TOPONYM}|{_TOPONYM.title()}|{_TOPONYM.upper()})\b",
+        rf"\b(?:{_TOPONYM.title()}|{_TOPONYM.upper()})\.? (?:d\w\w? )?(?:l\w\w? )?\p{{Lu}}",
+        rf"\b(?:at|near|off) (?:\p{{Lu}}\p{{Ll}}{{3}}|\w{{4,}} (?:{_TOPONYM})\b)",
+    ]
+)
+_METHOD = rf"(?i)^\w+ (?:{'|'.join(METHODS)})\b"
 
 
 def has_link(text: pl.Series) -> pl.Series:
@@ -33,8 +41,12 @@ def has_toponym(text: pl.Series) -> pl.Series:
 
 def has_place_name(text: pl.Series) -> pl.Series:
     """Such a word as part of a name: "Heron Gully" or "Lake Eyre", but not "on rock"."""
-    capitalised = _TOPONYM.title()
-    return text.str.contains(rf"[A-Z]\S+ (?:{_TOPONYM}|{capitalised})\b|\b(?:{capitalised})\.? [A-Z]")
+    return text.str.replace(_METHOD, "").str.contains(_PLACE_NAME)
+
+
+def has_geohash(text: pl.Series) -> pl.Series:
+    word = text.str.extract(r"(?:^|\s)([0-9b-hjkmnp-z]{6,12})(?:$|\s)")
+    return word.str.contains("[a-z][0-9]+[a-z]|[0-9][a-z]+[0-9]").fill_null(False)
 
 
 def is_plain(text: pl.Series) -> pl.Series:
@@ -52,4 +64,5 @@ def as_phrase(text: pl.Series) -> pl.Series:
 
 
 def _tokens(text: pl.Series) -> pl.Series:
-    return text.str.to_lowercase().str.extract_all(r"[^\x00-@\[-`{-¿×÷\x{2000}-\x{2BFF}]+")
+    bare = text.str.normalize("NFD").str.replace_all(r"[\x{300}-\x{36F}]", "")
+    return bare.str.to_lowercase().str.extract_all(r"[^\x00-@\[-`{-¿×÷\x{2000}-\x{2BFF}]+")

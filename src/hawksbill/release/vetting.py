@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from hawksbill.core.arrays import Floats
+from hawksbill.core.arrays import Floats, Mask
 from hawksbill.core.sphere import distance_m
 from hawksbill.formats import notation
 from hawksbill.formats.cells import as_numbers
@@ -16,6 +16,7 @@ _FEWEST_CELLS = 20  # below this, no test can show a column harmless
 _FEWEST_PER_CATEGORY = 3
 _MOST_CATEGORIES = 100
 _MOSTLY = 0.7
+_SPELT_CELLS = 200
 
 TIME = Decision(Treatment.KEEP, "date or time")
 _KNOWN = {
@@ -41,11 +42,11 @@ def by_values(meaning: Meaning, cells: pl.DataFrame, places: KnownPlaces, *, rad
     known = _KNOWN.get(meaning.role) if meaning.sure else None
     if text.is_empty():
         return known or Decision(Treatment.KEEP, "empty")
-    if _mostly(notation.has_coordinates(text)):
+    located = cells.filter(pl.col("lat").is_not_nan())
+    if _mostly(notation.has_coordinates(text)) or _spells_coordinate(located, meaning):
         return withhold("holds coordinates")
     if _mostly(text.str.contains(notation.DATE) | text.str.contains(notation.CLOCK)):
         return TIME
-    located = cells.filter(pl.col("lat").is_not_nan())
     if _mostly(text.str.contains(notation.NUMBER)):
         return _numbers(meaning, located, radius_m) or known or Decision(Treatment.KEEP, _SHOWN_HARMLESS)
     if known is None:
@@ -71,6 +72,8 @@ def _numbers(meaning: Meaning, cells: pl.DataFrame, radius_m: float) -> Decision
         return None
     if len(values) < _FEWEST_CELLS:
         return None if likely else _TOO_FEW
+    if not likely and not (values % 1).any() and len(np.unique(values)) == len(values):
+        return withhold("it could number the records")
     strength = dependence.number_dependence(values, lat, lon)
     if (
         strength > dependence.limit(len(values), likely=likely)
@@ -82,6 +85,29 @@ def _numbers(meaning: Meaning, cells: pl.DataFrame, radius_m: float) -> Decision
     one_place = np.quantile(distance_m(lat, lon, lat[:1], lon[:1]), 0.9) < 2 * radius_m
     uniform = values.min() == values.max() or (one_place and high - low < 0.2 * abs(middle) and middle != 1)
     return _TOO_UNIFORM if uniform and not likely else None
+
+
+def _spells_coordinate(cells: pl.DataFrame, meaning: Meaning) -> bool:
+    """Whether the digits are those of the row's coordinate, as in 2316170 or 2:18:58, or its minutes or seconds.
+
+    A short number can match by chance, so it takes several different ones, or a header such as "minute".
+    """
+    cells = cells.head(_SPELT_CELLS)
+    text = cells["text"]
+    digits = text.str.replace_all("[^0-9]", "").str.strip_chars_start("0")
+    varied = digits.n_unique() > 3
+    length, numbers = digits.str.len_bytes().to_numpy(), as_numbers(text).to_numpy()
+    leading = ("0." + digits).cast(pl.Float64, strict=False).to_numpy()
+    tolerance = np.where(length >= (4 if varied else 5), 0.1 ** np.minimum(length, 6), 0)
+    matches = []
+    for axis in np.abs(cells.select("lat", "lon").to_numpy().T) + 1e-12:
+        minutes, seconds = axis % 1 * 60, axis * 3600 % 60
+        packed = axis // 1 * 100 + minutes
+        for form in (axis, axis % 1, packed, packed // 1 * 100 + seconds):
+            matches.append(np.abs(leading - form / 10 ** (np.log10(form) // 1 + 1)) < tolerance)
+        if varied or (meaning.role == Role.TIME and not meaning.sure):
+            matches += [np.abs(numbers - part + 0.25) < 0.75 for part in (minutes, seconds)]
+    return any(_mostly(match) for match in matches)
 
 
 def _are_coordinates(text: pl.Series, values: Floats, lat: Floats, lon: Floats, *, sure: bool) -> bool:
@@ -129,5 +155,5 @@ def _categories(text: pl.Series, cells: pl.DataFrame, places: KnownPlaces) -> De
     return Decision(Treatment.KEEP, _SHOWN_HARMLESS, vetted=frozenset(values.filter(usable)))
 
 
-def _mostly(found: pl.Series) -> bool:
+def _mostly(found: pl.Series | Mask) -> bool:
     return bool(found.sum() > _MOSTLY * len(found))

@@ -19,7 +19,8 @@ _ISO_MONTH = r"^\s*([0-9]{4}(?:-(?:0[1-9]|1[0-2]))?)(?:$|[-/])"
 
 def time_blur(name: str, sample: pl.Series) -> Blur | None:
     """How a time column loses all that is finer than the month, or None if it has nothing finer."""
-    if not sample.str.contains(r"[-/:.]|[0-9]{5}").any() and set(words(name)) - {"encounter"} <= _COARSE:
+    unit = set(words(name)) - {"encounter", "date"}
+    if unit and unit <= _COARSE and not sample.str.contains(r"[-/:.]|[0-9]{5}|[0-9] ").any():
         return None
     if not sample.str.contains(r"[0-9]{5}|[0-9][-/. ]\w+[-/., ]+[0-9]|^[0-9]{4}-").any():
         return blanked  # a day, or a time of day

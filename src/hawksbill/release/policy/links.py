@@ -10,7 +10,7 @@ import polars as pl
 from hawksbill.core.arrays import Ints, Words
 from hawksbill.formats.cells import as_text, is_missing
 from hawksbill.formats.source import Table
-from hawksbill.release.names import Role, meaning_of, subject_of
+from hawksbill.release.names import Role, meaning_of, names_a_site, subject_of
 from hawksbill.release.pipeline import Batch
 from hawksbill.release.policy.matching import SILENT, Matcher
 
@@ -83,7 +83,8 @@ def _subjects(table: Table, tables: Sequence[Table]) -> list[tuple[str, str]]:
     subjects = []
     for column in table.columns:
         role, subject = meaning_of(column).role, subject_of(column)
-        if role in _SHARED or (len(tables) > 1 and role == Role.ID and subject in _RECORDS):
+        named = role == Role.PLACE and names_a_site(column)
+        if named or role in _SHARED or (len(tables) > 1 and role == Role.ID and subject in _RECORDS):
             subjects.append((column, subject))
     for number, child in enumerate(tables):
         for join in child.joins:

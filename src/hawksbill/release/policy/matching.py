@@ -59,7 +59,7 @@ class Matcher:
         """The listed taxa, and the other rules, that no row matched."""
         missed = []
         for number, matcher in enumerate(self._rules, 1):
-            missed += [entry.label for entry in matcher.rule.taxa if entry.names.isdisjoint(matcher.seen)]
+            missed += [entry.label for entry in matcher.rule.taxa if entry.spellings.isdisjoint(matcher.seen)]
             if not matcher.rule.taxa and not matcher.used:
                 missed.append(f"rule {number}")
         return list(dict.fromkeys(missed))
@@ -89,7 +89,7 @@ class _RuleMatcher:
         self.reads_columns = bool(rule.taxa or rule.column)
         self.used = False
         self.seen: set[tuple[str, ...]] = set()
-        self._names = {name for entry in rule.taxa for name in entry.names}
+        self._names = {name for entry in rule.taxa for name in entry.spellings}
         self._coarser = {name[:end] for name in self._names for end in range(len(name))}
         self._tightens, self._key = self.rank > policy.rank(policy.default), key
         if rule.region:

@@ -19,16 +19,22 @@ Name = tuple[str, ...]
 _QUALIFIERS = frozenset(
     ["sp", "spp", "cf", "aff", "nr", "subsp", "ssp", "var", "f", "forma", "x", "agg", "indet"]
 )
-_UNKNOWN = frozenset([*MISSING, "unknown", "unidentified", "undetermined", "indet"])
+_UNKNOWN = re.compile(r"(?i)(?:unk|unknown|unid\w*|undet\w*|indet\w*|desconocid[oa]|inconnue?|ditto|idem)\b")
+# What stands between two names in one cell: "Hawksbill (Aus bus)", a list, or a hybrid.
+_BETWEEN = re.compile(r"[|;/+=\[\]]|\s(?:[-–x×]|or)\s|,(?!\s*\d)|\((?=[^\W\d]+\.? [a-z])")
 _PARTICLES = frozenset(["de", "van", "von", "der", "den", "la", "le", "du", "da", "ex", "et", "and", "in"])
 _AUTHOR = re.compile(r"\s+(?:[A-Z]\w*\.|[A-Z][^\s,]*(?:\s+(?:&|et)\s+\S+)?,?\s+\d{4}\b).*")
 _NOT_NAMES = {"key", "id", "rank", "authorship", "status", "nomenclatural", "qualifier"}
+_EPITHETS = ("epithet", "species", "sp", "especie", "espece", "art")
 _HIGHER_RANKS = (
     "kingdom",
     "phylum",
     "class",
     "order",
     "family",
+    "familia",
+    "famille",
+    "familie",
     "tribe",
     "classification",
     "iconictaxonname",
@@ -37,15 +43,23 @@ _HIGHER_RANKS = (
 
 def parse(text: str) -> Name:
     """`Aus (Xus) bus subsp. cus L., 1758` gives aus, bus, cus."""
-    if text.strip().lower() in _UNKNOWN:
+    if text.strip().lower() in MISSING or _UNKNOWN.match(text.strip()):
         return ()
-    text = unicodedata.normalize("NFKD", re.sub(r"\([^)]*\)", " ", text))
+    text = unicodedata.normalize("NFKD", re.sub(r"\([^()]*\)|['’]s\b", " ", text))
     text = _AUTHOR.sub("", "".join(letter for letter in text if not unicodedata.combining(letter)))
     found = [word for word in re.findall(r"[^\W_]+", text) if word.lower() not in _QUALIFIERS]
-    if len(found) > 2 and found[1].islower():  # a scientific name, which ends where its author starts
+    # A scientific name ends where its author starts. "Red-billed Gull" is none.
+    if len(found) > 2 and found[1].islower() and f"{found[0]}-" not in text:
         ends = (at for at, word in enumerate(found) if at > 1 and (not word.islower() or word in _PARTICLES))
         found = found[: next(ends, None)]
     return tuple(word.lower() for word in found)
+
+
+def names_in(text: str) -> set[Name]:
+    """Every name in a cell. In `Aus bus/cus`, the genus serves twice."""
+    whole, parts = parse(text), _BETWEEN.split(text)
+    epithets = (parse(part) for part in parts[1:] if part.islower())
+    return {whole, *map(parse, parts), *(whole[:1] + epithet for epithet in epithets)}
 
 
 @dataclass(frozen=True)
@@ -54,6 +68,11 @@ class Entry:
 
     label: str
     names: frozenset[Name]
+
+    @property
+    def spellings(self) -> frozenset[Name]:
+        """With the genus cut to its initial too."""
+        return self.names | {(name[0][0], *name[1:]) for name in self.names if len(name) > 1}
 
     @classmethod
     def of(cls, label: str, synonyms: Sequence[str] = ()) -> "Entry":
@@ -70,12 +89,15 @@ class Identification:
 
     def __init__(self, cells: dict[str, str | None]) -> None:
         terms = {squashed(column): text or "" for column, text in cells.items()}
-        genus = next((text for term, text in terms.items() if term.endswith("genus") and text), "")
+        genus = next(
+            (text for term, text in terms.items() if term.endswith(("genus", "genero", "gattung")) and text),
+            "",
+        )
         # Some sheets give the genus in one column, and only the epithet under "species".
-        epithets = [text for term, text in terms.items() if term.endswith(("specificepithet", "species"))]
+        epithets = [text for term, text in terms.items() if term.endswith(_EPITHETS)]
         whole = {parse(f"{genus} {text}") for text in epithets if genus and len(parse(text)) == 1}
         own = whole | {parse(text) for term, text in terms.items() if not term.endswith(_HIGHER_RANKS)}
-        higher = {parse(part) for text in terms.values() for part in re.split("[|;]", text)}
+        higher = {name for text in terms.values() for name in names_in(text)}
         self.within: set[Name] = {name[:end] for name in own | higher for end in range(1, len(name) + 1)}
         """Every taxon that the row is known to belong to."""
         self.finest = {name for name in own if not any(other[: len(name)] == name != other for other in own)}
