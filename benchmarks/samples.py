@@ -28,3 +28,42 @@ def sightings(rows, *, seed=0):
             "remarks": pick(["seen from the boat", "tracks only, near the tree line", None]),
         }
     )
+
+
+def shapes(rows):
+    """Tables of other shapes, each of about as many bytes as `rows` sightings."""
+    rng = np.random.default_rng(1)
+    narrow, few = sightings(rows // 10), sightings(rows // 25)
+    words = np.array(
+        [
+            "nest",
+            "tracks",
+            "tide",
+            "line",
+            "seen",
+            "near",
+            "the",
+            "old",
+            "log",
+            "at",
+            "dawn",
+            "under",
+            "a",
+            "large",
+            "tree",
+        ]
+    )
+    texts = pl.Series([" ".join(rng.choice(words, 400)) for _ in range(500)])
+    spots = rng.integers(0, 50, rows)
+    return {
+        "wide: 160 more columns": narrow.with_columns(
+            pl.Series(f"q{number}", rng.normal(50, 9, len(narrow)).round(1)) for number in range(160)
+        ),
+        "long text": few.with_columns(remarks=texts.gather(rng.integers(0, 500, len(few)))),
+        "an individual for each row": sightings(rows).with_columns(animal_id="T" + pl.col("record_id")),
+        "dense: 50 sites": sightings(rows).with_columns(
+            latitude=(2 + spots / 100 + rng.normal(0, 1e-4, rows)).round(6),
+            longitude=(102 + spots / 70 + rng.normal(0, 1e-4, rows)).round(6),
+        ),
+        "sorted by latitude": sightings(rows).sort("latitude"),
+    }

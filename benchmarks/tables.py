@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from samples import sightings
+from samples import shapes, sightings
 from timing import print_row, time_command
 
 PANDAS = """
@@ -18,15 +18,19 @@ table.to_csv(sys.argv[2], index=False)
 COPY = "import sys, polars as pl; pl.read_csv(sys.argv[1]).write_csv(sys.argv[2])"
 
 
-def compare(title, table, folder):
+def compare(title, table, folder, *, repeat=5):
     source, output = folder / "in.csv", folder / "out.csv"
     table.write_csv(source)
     protect = ["-m", "hawksbill", "protect", source, "-o", output, "--radius", "1km", "--force"]
-    ours = time_command([sys.executable, *protect])
+    ours = time_command([sys.executable, *protect], repeat=max(repeat, 2))
     print(title)
     print_row("  hawksbill protect", ours)
-    for name, script in (("pandas + pyproj", PANDAS), ("Polars copy", COPY)):
-        print_row(f"  {name}", time_command([sys.executable, "-c", script, source, output]), ours=ours)
+    for name, script, runs in (
+        ("pandas + pyproj", PANDAS, min(repeat, 2)),
+        ("Polars copy", COPY, max(repeat, 2)),
+    ):
+        peer = time_command([sys.executable, "-c", script, source, output], repeat=runs)
+        print_row(f"  {name}", peer, ours=ours)
 
 
 def main():
@@ -34,7 +38,8 @@ def main():
         os.environ["HAWKSBILL_HOME"] = folder
         compare("100 rows", sightings(100), Path(folder))
         compare("1M rows", sightings(1_000_000), Path(folder))
-        compare("1M rows, sorted by latitude", sightings(1_000_000).sort("latitude"), Path(folder))
+        for title, table in shapes(1_000_000).items():
+            compare(f"{len(table):,} rows, {title}", table, Path(folder), repeat=1)
 
 
 if __name__ == "__main__":

@@ -16,11 +16,19 @@ from hawksbill.errors import HawksbillError
 
 # Each is a module here, with a `command`. They import nothing heavy until they run.
 COMMANDS = [
-    *("protect", "audit", "tune", "density"),
-    *("stays", "risk", "gate", "stream"),
-    *("nearby", "count", "ui", "key"),
+    "protect",
+    "audit",
+    "tune",
+    "density",
+    "stays",
+    "risk",
+    "gate",
+    "stream",
+    "nearby",
+    "count",
+    "ui",
+    "key",
 ]
-COMMANDS = [name for name in COMMANDS if Path(__file__).with_name(f"{name}.py").exists()]
 
 
 class _Commands(click.Group):

@@ -13,17 +13,14 @@ from hawksbill.cli.terminal import show
 @click.argument("published", metavar="PUBLISHED...", type=options.PATH, nargs=-1, required=True)
 @options.privacy
 @click.option("--id", metavar="COL", help="A column that pairs the rows, if they cannot be paired without.")
-@click.option(
-    "--within", metavar="land|sea|coast|FILE", help="A region that the attacker knows the records are in."
-)
-@click.option("--width", metavar="DISTANCE", help="The width of the region's lines, or of the coast.")
-@click.option("--shore", metavar="DISTANCE", help="How far the coastline may be wrong.")
-@click.option("--prior", type=options.PATH, help="The prior that the release was made with.")
+@options.region
 @click.option("--allow-exact", is_flag=True, help="Take exact rows as open on purpose, and attack the rest.")
 @options.layout
 @click.option("--blank-bad-rows", is_flag=True, help="Skip unreadable coordinates, and go on.")
 @options.key_file
 @click.option("--dataset", metavar="NAME", help="The name that a release with --per dataset was made under.")
+@options.report
+@options.force
 @options.as_json
 def command(true: Path, published: tuple[Path, ...], **given: Any) -> None:
     """Attack a release, to see what it gives away.

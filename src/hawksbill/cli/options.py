@@ -29,9 +29,23 @@ layout = together(
     click.option("--crs", metavar="CRS", help="The coordinate system, such as EPSG:32612. [WGS 84]"),
     click.option("--hemisphere", metavar="NW", help="Where coordinates with no sign or letter lie."),
 )
+region = together(
+    click.option(
+        "--within", metavar="land|sea|coast|FILE", help="A public region or list of sites for the points."
+    ),
+    click.option("--width", metavar="DISTANCE", help="The width of the region's lines, or of the coast."),
+    click.option("--shore", metavar="DISTANCE", help="How far the coastline may be wrong."),
+    click.option("--prior", type=PATH, help="Public knowledge of where in the region records tend to be."),
+)
 output = click.option("-o", "--output", type=PATH, help="The file to write.")
 key_file = click.option("--key-file", "key", type=PATH, help="A team's key, in place of your own.")
 force = click.option("--force", is_flag=True, help="Replace files that exist.")
+report = click.option(
+    "--report",
+    type=PATH,
+    callback=lambda ctx, _, path: ctx.meta.setdefault("report", path),
+    help="Also write a private HTML page, with maps and charts.",
+)
 as_json = click.option(
     "--json",
     is_flag=True,

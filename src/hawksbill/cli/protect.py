@@ -22,14 +22,7 @@ from hawksbill.cli.terminal import progress_bar, show
     default="place",
     help="What gets one draw. Repeats undo record, and one known point undoes dataset. [place]",
 )
-@click.option(
-    "--within", metavar="land|sea|coast|FILE", help="A public region or list of sites to publish in."
-)
-@click.option("--width", metavar="DISTANCE", help="The width of the region's lines, or of the coast.")
-@click.option("--shore", metavar="DISTANCE", help="How far the coastline may be wrong.")
-@click.option(
-    "--prior", type=options.PATH, help="Public knowledge of where in the region records tend to be."
-)
+@options.region
 @click.option(
     "--move", type=click.Choice(["best", "nearest", "optimal"]), help="How points get into it. [best]"
 )
@@ -41,7 +34,8 @@ from hawksbill.cli.terminal import progress_bar, show
 @click.option("--dataset", metavar="NAME", help="What the ledger calls this data. [its path]")
 @click.option("--crosswalk", type=options.PATH, help="Also write a private CSV from pseudonyms to your ids.")
 @click.option("--scheduler", metavar="local|ADDRESS", help="Work on a folder of parts with Dask.")
-@click.option("--dry-run", is_flag=True, help="Show what would happen to each column, and write nothing.")
+@click.option("--dry-run", is_flag=True, help="Show what would happen to each column, and write no release.")
+@options.report
 @options.force
 @options.as_json
 def command(inputs: tuple[Path, ...], **given: Any) -> None:

@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+import hawksbill as hb
 from hawksbill.cli import options
 from hawksbill.cli.stays import reading, rule
 from hawksbill.cli.terminal import show
@@ -17,7 +18,7 @@ from hawksbill.cli.terminal import show
 @click.option("--interval", "intervals", metavar="TIME", multiple=True, help="Try this interval. Repeatable.")
 @rule
 @reading
-@click.option("--report", type=options.PATH, help="Also write a private HTML page, with charts.")
+@options.report
 @options.force
 @options.as_json
 def command(trace: Path, collected: Path | None, **given: Any) -> None:
@@ -25,7 +26,5 @@ def command(trace: Path, collected: Path | None, **given: Any) -> None:
 
     TRACE is the full trace. COLLECTED is what an app or a reader got, and by default all of it.
     """
-    from hawksbill.report import jobs
-
-    result = jobs.risk(trace, collected, **given)
+    result = hb.risk(trace, collected, **given)
     show(result.summary(), result.as_dict())

@@ -14,7 +14,10 @@ _QUIET_SECONDS = 1.0
 
 def show(summary: str, fields: Mapping[str, Any]) -> None:
     """The summary for people, or with --json the fields for programs, and the summary as a note."""
-    as_json = bool(click.get_current_context().meta.get("json"))
+    meta = click.get_current_context().meta
+    as_json = bool(meta.get("json"))
+    if report := meta.get("report"):
+        summary += f"\nWrote {report}. It is private: it is made from the true locations."
     click.echo(summary, err=as_json)
     if as_json:
         click.echo(json.dumps(fields))

@@ -27,6 +27,8 @@ from hawksbill.cli.terminal import progress_bar, show
 @click.option("--search", metavar="DISTANCE", default="500m", help="How far a ranger searches. [500m]")
 @options.layout
 @click.option("--blank-bad-rows", is_flag=True, help="Leave out rows with unreadable coordinates.")
+@options.report
+@options.force
 @options.as_json
 def command(data: Path, **given: Any) -> None:
     """Find the largest radius that your conclusions survive.

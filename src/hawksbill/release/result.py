@@ -161,7 +161,7 @@ class Release:
             yield "With --per dataset, the shape is exact: one known point, or a coastline, undoes the move."
         yield self.history.sentence
         if self.dry_run:
-            yield "Dry run: nothing was written. Change a column's treatment with --keep or --drop."
+            yield "Dry run: no release was written. Change a column's treatment with --keep or --drop."
         if self.output:
             yield f"Wrote {self.output}. Publish it with its statement, {self.statement_path}."
         if self.crosswalk:
