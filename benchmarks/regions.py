@@ -33,9 +33,13 @@ def releases(folder, rows=1_000_000):
 
 
 def optimal(side, *, exact):
-    """A square of sites, 1/ε apart. qif gets all the constraints that matter, or an 8-neighbour spanner."""
+    """A square of sites, 1/ε apart. qif gets all the constraints that matter, or an 8-neighbour spanner.
+
+    GLOP is the fastest of its solvers on this program, whatever the method. CLP and HiGHS take twice as long or more.
+    """
     import qif
 
+    qif.lp.defaults.solver = "GLOP"
     xy = np.indices((side, side)).reshape(2, -1).T
     steps = np.abs(xy[:, None] - xy)
     apart, count = np.hypot(*steps.T), side * side

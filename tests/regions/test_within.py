@@ -10,6 +10,8 @@ from privacy import fixed_key, offsets, proven_loss
 import hawksbill as hb
 from hawksbill.core.key import Key
 from hawksbill.regions import coast, program
+from hawksbill.regions.area import Area
+from hawksbill.regions.pieces import Pieces
 from hawksbill.release.within import Within, open_region
 
 KM = 1 / 110.9  # in degrees, at the equator
@@ -150,3 +152,39 @@ def test_the_coastline():
     assert land.touches(*hb.perturb(*beach, within="coast", **RECORDS), 251).all()
     longitudes = np.vstack(coast.outline(-19, 177, -16, -178, tolerance_deg=0.01))[:, 0]
     assert 177 <= longitudes.min() < 180 < longitudes.max() <= 182
+
+
+@pytest.mark.parametrize("within", [island(1), pl.DataFrame({"lat": [-KM, KM], "lon": [0.0, 0.0]})])
+def test_a_small_region_adds_only_its_width_to_the_uncertainty(within):
+    confined = Within(within).confine(hb.Guarantee.parse(radius="10km", per="record"), KEY)
+    plain_m = confined.guarantee.uncertainty_m
+    assert plain_m + 2000 <= confined.uncertainty_m <= plain_m + 4000
+    outside = np.full(300, 0.99 * plain_m / 1000 * KM), np.zeros(300)
+    assert offsets(*outside, *confined(*outside))[1].max() <= confined.uncertainty_m
+
+
+def test_the_width_of_a_line_leaves_a_prior_of_polygons_alone():
+    line, west = shapely.LineString([(0, 0), (10 * KM, 0)]), shapely.box(0, -KM, 3 * KM, KM)
+    true, options = (np.zeros(200), np.full(200, 4 * KM)), {"within": line, "width": "50m", **RECORDS}
+    assert (
+        hb.perturb(*true, prior=west, **options)[1].mean() < hb.perturb(*true, **options)[1].mean() - KM / 2
+    )
+
+
+@pytest.mark.parametrize("kind", ["land", "sea"])
+def test_sketches_of_the_coastline_weigh_what_its_tiles_do(kind):
+    pieces, window = coast.pieces(kind), np.array([[119.0, -6, 125, 0]])
+    sketched = Area(pieces, kind).masses(window).weight
+    exact = Area(Pieces(pieces.boxes, pieces.make), kind).masses(window).weight
+    assert 0 < np.abs(sketched - exact).sum() < 0.02 * exact.sum()
+
+
+def test_the_first_use_of_the_coastline_says_so(tmp_path, monkeypatch, caplog):
+    land = shapely.Point(10, 10).buffer(5, quad_segs=500)
+    monkeypatch.setenv("HAWKSBILL_CACHE", str(tmp_path))
+    monkeypatch.setattr(coast, "_world_land", lambda: np.array([land]))
+    monkeypatch.setattr(coast, "_TILES_AT_ONCE", 2)
+    for _ in range(2):
+        world = coast._open.__wrapped__()
+    assert caplog.text.count("Preparing the coastline") == 1
+    assert sum(world.land(index).area for index in range(len(world.boxes))) == pytest.approx(land.area)

@@ -39,6 +39,13 @@ def distance_m(lat1: Floats, lon1: Floats, lat2: Floats, lon2: Floats) -> Floats
     return metres
 
 
+def to_space(lat: Floats, lon: Floats, *, axis: int = -1) -> Floats:
+    """Metres from the Earth's centre, with x, y and z on a new axis."""
+    phi, lam = np.radians(lat), np.radians(lon)
+    across = MEAN_RADIUS_M * np.cos(phi)
+    return np.stack([across * np.cos(lam), across * np.sin(lam), MEAN_RADIUS_M * np.sin(phi)], axis=axis)
+
+
 def travel(lat: Floats, lon: Floats, bearing_turns: Floats, length_m: Floats) -> LatLon:
     """Follow great circles. The bearing is a fraction of a full turn, clockwise from north."""
     sin_lat, cos_lat = _sin_cos(lat * (1 / 360))

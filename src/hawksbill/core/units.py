@@ -47,3 +47,13 @@ def spoken(length_m: float) -> str:
     """A distance to three figures, for people."""
     value, unit = (length_m / 1000, "km") if length_m >= 999.5 else (length_m, "m")
     return f"{float(f'{value:.3g}'):,g} {unit}"
+
+
+def spoken_area(area_m2: float) -> str:
+    """An area to two figures, for people."""
+    value, unit = (area_m2 / 1e6, "km²") if area_m2 >= 1e4 else (round(area_m2), "m²")
+    return f"{two_figures(value):,.10g} {unit}"
+
+
+def two_figures(value: float) -> float:
+    return float(f"{value:.2g}")

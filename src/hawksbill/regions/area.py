@@ -1,5 +1,6 @@
 """Regions that have an area: polygons, strips along lines, the land and the sea."""
 
+import math
 from collections.abc import Callable, Iterator
 from threading import RLock
 
@@ -16,11 +17,13 @@ from hawksbill.regions.region import Region
 DECIMALS = 7  # a centimetre
 _HALF_WAY_ROUND_M = 20_100_000.0
 _PAIRS_AT_ONCE = 2000
+_FIRST_REACH_M = 30_000.0
+_SKETCHED = 0.5  # of a cell: a smaller piece is as good as its sketch
 
 
 class Area(Region):
-    def __init__(self, pieces: Pieces, name: str) -> None:
-        self.name, self._pieces = name, pieces
+    def __init__(self, pieces: Pieces, name: str, *, span_m: float = math.inf) -> None:
+        self.name, self.span_m, self._pieces = name, span_m, pieces
         self._lock = RLock()  # prepared shapes are not safe to share
 
     def contains(self, lat: Floats, lon: Floats) -> Mask:
@@ -37,11 +40,16 @@ class Area(Region):
         )
 
     def near_border(self, lat: Floats, lon: Floats, within_m: float) -> Mask:
-        """False only where no border is this close."""
-        return self._any(
-            globe.boxes_around(lat, lon, within_m),
-            lambda piece, boxes: shapely.intersects(piece.border, shapely.box(*boxes.T)),
-        )
+        """False only where no border is this close. A wide box meets many pieces, so small ones go first."""
+        near, reach_m = np.zeros(len(lat), np.bool_), 0.0
+        while reach_m < within_m:
+            reach_m = min(max(2 * reach_m, _FIRST_REACH_M), within_m)
+            rows = np.flatnonzero(~near)
+            near[rows] = self._any(
+                globe.boxes_around(lat[rows], lon[rows], reach_m),
+                lambda piece, boxes: shapely.intersects(piece.border, shapely.box(*boxes.T)),
+            )
+        return near
 
     def touches(self, lat: Floats, lon: Floats, within_m: float | Floats) -> Mask:
         touching, limit_m = self.contains(lat, lon), np.broadcast_to(within_m, lat.shape)
@@ -77,7 +85,14 @@ class Area(Region):
     def _masses(self, boxes: Floats, row: Ints, index: Ints, turn: Floats) -> raster.Masses:
         corner = boxes[row, :2] + turn[:, None] * [1, 0]
         edges, owners = [np.empty((4, 0))], [row[:0]]
-        for piece, pairs in self._each(index):
+        detailed = np.arange(len(row))
+        if (sketches := self._pieces.sketches) is not None:
+            small = _sides(self._pieces.boxes[index]) < _SKETCHED / raster.CELLS * _sides(boxes[row])
+            detailed, sketched = np.flatnonzero(~small), np.flatnonzero(small)
+            edges.append(_upright_edges(sketches[index[sketched]]))
+            owners.append(np.tile(sketched, 2))
+        for piece, among in self._each(index[detailed]):
+            pairs = detailed[among]
             x0, y0, x1, y1 = piece.edges
             (west, south), north = corner[pairs].T[..., None], boxes[row[pairs], 3:]
             pair, edge = np.nonzero(
@@ -103,8 +118,10 @@ class Area(Region):
                 row, index, turn = self._pieces.meeting(boxes[known[block]])
                 row = known[block][row]
                 turned = boxes[row] + turn[:, None] * [1, 0, 1, 0]
-                for piece, pairs in self._each(index):
-                    passed[row[pairs][test(piece, turned[pairs])]] = True
+                for number, pairs in globe.runs(index):
+                    pairs = pairs[~passed[row[pairs]]]  # a piece that no row needs is never made
+                    if len(pairs) and not (piece := self._pieces[number]).is_empty:
+                        passed[row[pairs][test(piece, turned[pairs])]] = True
         return passed
 
     def _search(self, lat: Floats, lon: Floats, limit_m: Floats, *, inner: bool) -> Floats:
@@ -141,3 +158,15 @@ class Area(Region):
                     found = np.where(inside, (lat[at], lon[at]), piece.outline.closest(lat[at], lon[at]))
                     found = np.vstack([found, distance_m(lat[at], lon[at], *found)])
                     best[:, at] = np.where(found[2] < best[2, at], found, best[:, at])
+
+
+def _sides(boxes: Floats) -> Floats:
+    """The longer side of each."""
+    degrees: Floats = (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
+    return degrees
+
+
+def _upright_edges(boxes: Floats) -> Floats:
+    """Every east side, then every west side, anticlockwise. Level edges add nothing to an area."""
+    west, south, east, north = boxes.T
+    return np.hstack([[east, south, east, north], [west, north, west, south]])

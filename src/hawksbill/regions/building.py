@@ -8,7 +8,7 @@ import shapely
 from hawksbill.core.sphere import wrap
 from hawksbill.core.units import spoken
 from hawksbill.errors import InputError
-from hawksbill.regions import shapes
+from hawksbill.regions import globe, shapes
 from hawksbill.regions.area import Area
 from hawksbill.regions.pieces import Pieces
 from hawksbill.regions.sites import Sites
@@ -34,6 +34,6 @@ def region_of(given: shapes.Shapes, *, half_width_m: float, shore_m: float) -> A
         found.append(Pieces.of(thin).grown(thin_m))
     if not found:
         raise InputError("The region is empty: its polygons enclose no area.")
-    return Area(
-        reduce(add, found), "a public region" + (f" and {spoken(shore_m)} around it" if shore_m else "")
-    )
+    lon, lat = shapely.get_coordinates(parts).T
+    name = "a public region" + (f" and {spoken(shore_m)} around it" if shore_m else "")
+    return Area(reduce(add, found), name, span_m=globe.span_m(lat, lon) + 2 * thin_m)

@@ -1,7 +1,9 @@
 """The land, the sea and the coast, from OpenStreetMap's coastline, cut once into a cache of small tiles."""
 
+import logging
 import os
 from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 from threading import Lock
 from zipfile import BadZipFile
@@ -9,7 +11,7 @@ from zipfile import BadZipFile
 import numpy as np
 import shapely
 
-from hawksbill.core.arrays import Floats, Mask
+from hawksbill.core.arrays import Floats, Ints, Mask
 from hawksbill.errors import InputError, require
 from hawksbill.regions import shapes
 from hawksbill.regions.pieces import Pieces
@@ -22,6 +24,8 @@ VERSION = 1
 
 _WORLD = (-180.0, -90.0, 180.0, 90.0)
 _LEVELS_DEG = (0.0, 0.004, 0.04)  # the tolerance of each copy: the first is exact, and the rest are for maps
+_TILES_AT_ONCE = 500
+_FIRST_USE = "Preparing the coastline in %s. This happens once, and can take a minute."
 _opening = Lock()
 
 
@@ -55,13 +59,16 @@ def pieces(kind: str) -> Pieces:
     """The polygons of the "land" or the "sea", or the lines of the "coast"."""
     world = tiles()
     some_land, some_sea = world.land_share > 0, world.land_share < 1 - 1e-12
-    wanted, make = {
-        "land": (some_land, world.valid_land),
-        "sea": (some_sea, world.sea),
-        "coast": (some_land & some_sea, world.coast),
+    wanted, make, share = {
+        "land": (some_land, world.valid_land, world.land_share),
+        "sea": (some_sea, world.sea, 1 - world.land_share),
+        "coast": (some_land & some_sea, world.coast, np.zeros_like(world.land_share)),
     }[kind]
+    west, south, east, north = world.boxes.T
+    middle, half = (south + north) / 2, (north - south) / 2 * share
+    bands = np.stack([west, middle - half, east, middle + half], axis=1)
     chosen = np.flatnonzero(wanted)
-    return Pieces(world.boxes[chosen], lambda index: make(chosen[index]))
+    return Pieces(world.boxes[chosen], lambda index: make(chosen[index]), bands[chosen])
 
 
 def outline(south: float, west: float, north: float, east: float, *, tolerance_deg: float) -> list[Floats]:
@@ -121,6 +128,8 @@ def _open() -> Tiles:
     folder = cache_folder()
     try:
         if not (folder / "index.npz").exists():
+            # With no handler set up, Python writes a warning to standard error.
+            logging.getLogger(__name__).warning(_FIRST_USE, folder)
             with locked(folder):
                 if not (folder / "index.npz").exists():
                     build(folder, _world_land())
@@ -137,26 +146,38 @@ def _world_land() -> Shapes:
 
 
 def build(folder: Path, land: Shapes) -> None:
-    found = list(shapes.cut(land, _WORLD))
-    boxes = np.array([box for box, _ in found])
-    parts = np.concatenate([held for _, held in found])
-    tile = np.repeat(np.arange(len(found)), [len(held) for _, held in found])
-    share = np.bincount(tile, shapely.area(parts), len(boxes)) / (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
-    blobs = [b""]
-    for tolerance in _LEVELS_DEG:
-        shown = _visible(parts, boxes[tile], tolerance)
-        simple = _simplified(parts[shown], boxes[tile[shown]], tolerance) if tolerance else parts
-        empty = np.full(len(boxes), shapely.MultiPolygon())
-        blobs += shapely.to_wkb(shapely.multipolygons(simple, indices=tile[shown], out=empty)).tolist()
+    """Tiles are packed a batch at a time, since all of them at once would more than double the memory."""
+    cuts = shapes.cut(land, _WORLD)
+    boxes, areas = [], []
+    levels: list[list[bytes]] = [[] for _ in _LEVELS_DEG]
+    while batch := list(islice(cuts, _TILES_AT_ONCE)):
+        boxes.append(np.array([box for box, _ in batch]))
+        parts = np.concatenate([held for _, held in batch])
+        tile = np.repeat(np.arange(len(batch)), [len(held) for _, held in batch])
+        areas.append(np.bincount(tile, shapely.area(parts), len(batch)).astype(np.float64))
+        for blobs, tolerance_deg in zip(levels, _LEVELS_DEG, strict=True):
+            blobs += _packed(parts, tile, boxes[-1], tolerance_deg)
+    every_box, every_blob = np.vstack(boxes), list(chain(*levels))
     with Staging(force=True) as staging:
         np.savez(
             staging.create(folder / "index.npz"),
-            boxes=boxes,
-            land_share=share,
-            ends=np.cumsum(list(map(len, blobs))),
+            boxes=every_box,
+            land_share=np.concatenate(areas) / (every_box[:, 2:] - every_box[:, :2]).prod(axis=1),
+            ends=np.cumsum([0, *map(len, every_blob)]),
         )
-        staging.create(folder / "land.wkb").writelines(blobs)
+        staging.create(folder / "land.wkb").writelines(every_blob)
         staging.create(folder / "CREDIT.txt").write(f"Coastline {CREDIT}\n".encode())
+
+
+def _packed(parts: Shapes, tile: Ints, boxes: Floats, tolerance_deg: float) -> list[bytes]:
+    """The land of each box, as WKB. `tile` says which box each part is in."""
+    shown = _visible(parts, boxes[tile], tolerance_deg)
+    parts, tile = parts[shown], tile[shown]
+    land = np.full(len(boxes), shapely.MultiPolygon())
+    if len(parts):
+        simple = _simplified(parts, boxes[tile], tolerance_deg) if tolerance_deg else parts
+        shapely.multipolygons(simple, indices=tile, out=land)
+    return list(shapely.to_wkb(land))
 
 
 def _simplified(parts: Shapes, boxes: Floats, tolerance_deg: float) -> Shapes:

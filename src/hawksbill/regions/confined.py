@@ -8,13 +8,13 @@ from typing import Any, Literal
 import numpy as np
 
 from hawksbill.core.arrays import Floats, LatLon, map_points
-from hawksbill.core.guarantee import Guarantee
+from hawksbill.core.guarantee import Guarantee, rounded_up
 from hawksbill.core.key import Key
 from hawksbill.core.mechanisms import mechanism_for
 from hawksbill.core.sphere import MAX_STRETCH, distance_m, wrap
-from hawksbill.core.units import spoken
+from hawksbill.core.units import spoken, spoken_area, two_figures
 from hawksbill.errors import InputError
-from hawksbill.regions import globe, posterior, raster
+from hawksbill.regions import globe, posterior
 from hawksbill.regions.area import Area
 from hawksbill.regions.sites import Sites
 
@@ -57,7 +57,7 @@ class Confined(ABC):
     def check(self, lat: Floats, lon: Floats) -> None:
         """Refuse a region that is far from nearly all of these true points."""
         lat, lon = _sample(lat, lon)
-        far_m = max(self.uncertainty_m, _NEVER_FAR_M)
+        far_m = max(2 * self.guarantee.uncertainty_m, _NEVER_FAR_M)
 
         def fits(lat: Floats, lon: Floats) -> bool:
             return bool(self.region.touches(lat.clip(-90, 90), wrap(lon), far_m).mean() > _NEARLY_NONE)
@@ -71,7 +71,7 @@ class Confined(ABC):
         }
         cause = next((cause for cause, points in causes.items() if fits(*points)), "")
         raise InputError(
-            f"Nearly all the points are more than {spoken(far_m)} from the region ({self.region.name}). "
+            f"Nearly all the points are more than {spoken(far_m)} from {self.region.name}. "
             f"Check that --within names the right region, and the CRS of both. {cause}".strip()
         )
 
@@ -87,12 +87,10 @@ class Confined(ABC):
             left, tight = f"{typical:,} site{'s' * (typical != 1)}", sizes < 2
             warning = "there is no other site that close, so the list gives the site away"
         else:
-            masses = self.region.masses(globe.boxes_around(lat, lon, reach_m))
-            sizes = _area_within(masses, lat, lon, reach_m)
-            share = min(np.median(sizes) / (math.pi * reach_m**2), 1)
-            left = (
-                f"{_spoken_area(float(np.median(sizes)))} ({float(f'{100 * share:.2g}'):g}% of that circle)"
-            )
+            sizes = _area_within(self.region, lat, lon, reach_m)
+            typical_m2 = float(np.median(sizes))
+            share = min(typical_m2 / (math.pi * reach_m**2), 1)
+            left = f"{spoken_area(typical_m2)} ({two_figures(100 * share):g}% of that circle)"
             tight = sizes < math.pi * self.guarantee.radius_m**2
             warning = (
                 f"that is less than a circle of radius {spoken(self.guarantee.radius_m)}, so the noise hides "
@@ -112,11 +110,11 @@ class Remapped(Confined):
         self._mechanism = mechanism_for(guarantee, key)
         self._scale_m = posterior.scale_m(guarantee)
         self._weights = posterior.site_weights(region, prior) if isinstance(region, Sites) else np.empty(0)
-        self._known = np.full(
-            (2, 1), 1000 + 0j
-        )  # noisy points in order, and their moves; the last matches none
+        # Noisy points in order, over their moves. The last column is off the Earth, so searches end in range.
+        self._known = np.full((2, 1), 1000 + 0j)
         self._lock = Lock()
-        self.uncertainty_m = two_figures(2 * guarantee.uncertainty_m + 1)
+        plain_m = guarantee.uncertainty_m
+        self.uncertainty_m = rounded_up(plain_m + min(plain_m + 1, region.span_m))
         target = "the nearest point" if move == "nearest" else "the point with the least expected error"
         self.sentence = (
             f"Each noisy point was then moved to {target} in {region.name}"
@@ -171,23 +169,14 @@ class Remapped(Confined):
         return new_lat, new_lon
 
 
-def two_figures(metres: float) -> int:
-    """Rounded up."""
-    unit: int = 10 ** max(0, math.floor(math.log10(metres)) - 1)
-    return math.ceil(metres / unit) * unit
-
-
 def _sample(lat: Floats, lon: Floats) -> LatLon:
     rows = np.flatnonzero(~np.isnan(lat + lon))
     rows = rows[:: 1 + len(rows) // _SAMPLE]
     return lat[rows], lon[rows]
 
 
-def _area_within(masses: raster.Masses, lat: Floats, lon: Floats, reach_m: float) -> Floats:
-    close = distance_m(lat[:, None], lon[:, None], masses.lat, masses.lon) <= reach_m
-    return (masses.weight * close).sum(axis=1)
-
-
-def _spoken_area(square_m: float) -> str:
-    value, unit = (square_m / 1e6, "km²") if square_m >= 1e4 else (square_m, "m²")
-    return f"{float(f'{value:.2g}'):,.10g} {unit}"
+def _area_within(area: Area, lat: Floats, lon: Floats, reach_m: float) -> Floats:
+    points, which = np.unique(lat + 1j * lon, return_inverse=True)
+    masses = area.masses(globe.boxes_around(points.real, points.imag, reach_m))
+    close = distance_m(points.real[:, None], points.imag[:, None], masses.lat, masses.lon) <= reach_m
+    return (masses.weight * close).sum(axis=1)[which]

@@ -11,14 +11,6 @@ from hawksbill.core.arrays import Floats, Ints, LatLon
 Singles = NDArray[np.float32]
 
 
-def to_space(lat: Floats, lon: Floats) -> Floats:
-    """Metres from the Earth's centre, with x, y and z on a new first axis."""
-    phi, lam = np.radians(lat), np.radians(lon)
-    return sphere.MEAN_RADIUS_M * np.stack(
-        [np.cos(phi) * np.cos(lam), np.cos(phi) * np.sin(lam), np.sin(phi)]
-    )
-
-
 def to_plane(lat0: Floats, lon0: Floats, lat: Floats, lon: Floats) -> tuple[Singles, Singles]:
     """Metres east and north of (lat0, lon0), true in distance and bearing. It is precise for tiny offsets too."""
     up, across, from_pole = (
@@ -35,6 +27,13 @@ def to_plane(lat0: Floats, lon0: Floats, lat: Floats, lon: Floats) -> tuple[Sing
 
 def from_plane(lat0: Floats, lon0: Floats, east: Floats, north: Floats) -> LatLon:
     return sphere.travel(lat0, lon0, np.arctan2(east, north) / (2 * np.pi), np.hypot(east, north))
+
+
+def span_m(lat: Floats, lon: Floats) -> float:
+    """No two points in the box round these are further apart. It is far too much across the antimeridian."""
+    widest_lat = np.clip(0, lat.min(), lat.max())
+    degrees = np.hypot(np.ptp(lat), np.ptp(lon) * np.cos(np.radians(widest_lat)))
+    return float(degrees) * sphere.METRES_PER_DEGREE * sphere.MAX_STRETCH
 
 
 def boxes_around(lat: Floats, lon: Floats, reach_m: float | Floats) -> Floats:

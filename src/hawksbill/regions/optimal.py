@@ -6,12 +6,12 @@ import numpy as np
 
 from hawksbill.core import sphere
 from hawksbill.core.arrays import Floats, LatLon, map_points
-from hawksbill.core.guarantee import COVERAGE, Guarantee
+from hawksbill.core.guarantee import COVERAGE, Guarantee, rounded_up
 from hawksbill.core.key import Key
 from hawksbill.core.mechanisms import PerPlace
 from hawksbill.errors import InputError
 from hawksbill.regions import posterior, program
-from hawksbill.regions.confined import Confined, two_figures
+from hawksbill.regions.confined import Confined
 from hawksbill.regions.sites import AT_SITE_M, Sites
 
 MAX_SITES = 120
@@ -46,7 +46,7 @@ class Optimal(Confined):
         covered = np.take_along_axis(counts[self._row], order, 1).cumsum(axis=1) >= COVERAGE * program.TOTAL
         bound_m = np.sort(loss_m)[np.arange(len(region)), covered.argmax(axis=1)].max()
         self.uncertainty_m = max(
-            guarantee.uncertainty_m, two_figures(bound_m * sphere.MAX_STRETCH + AT_SITE_M)
+            guarantee.uncertainty_m, rounded_up(bound_m * sphere.MAX_STRETCH + AT_SITE_M)
         )
         self.sentence = (
             "Each record was assigned to the nearest of a public list of sites, "
@@ -59,11 +59,11 @@ class Optimal(Confined):
 
     def _draw(self, lat: Floats, lon: Floats) -> LatLon:
         row = self._row[self.region.closest(lat, lon)]
-        key, number = (
-            (self._key, row) if self.guarantee.per == "place" else (Key.generate(), np.arange(len(row)))
-        )
-        draw = key.scramble(np.stack([number, number], axis=1).astype(np.uint64))[:, 0] % np.uint64(
-            program.TOTAL
-        )
+        if self.guarantee.per == "place":
+            key, number = self._key, row
+        else:
+            key, number = Key.generate(), np.arange(len(row))
+        words = key.scramble(np.stack([number, number], axis=1).astype(np.uint64))
+        draw = words[:, 0] % np.uint64(program.TOTAL)
         site = (self._limits[row] <= draw.astype(np.int64)[:, None]).sum(axis=1)
         return self.region.lat[site], self.region.lon[site]

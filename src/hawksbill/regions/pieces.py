@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from hawksbill.core.arrays import Floats, Ints, LatLon
-from hawksbill.core.sphere import wrap
+from hawksbill.core.sphere import to_space, wrap
 from hawksbill.regions import globe, shapes
 from hawksbill.regions.shapes import Shape
 
@@ -23,12 +23,12 @@ class Outline:
     def __init__(self, polygons: Shape) -> None:
         self._edges = _edges(shapely.segmentize(polygons, _LONGEST_EDGE_DEG))
         lon0, lat0, lon1, lat1 = self._edges
-        self._start = globe.to_space(lat0, lon0)[:, None]
-        self._along = globe.to_space(lat1, lon1)[:, None] - self._start
+        self._start = to_space(lat0, lon0, axis=0)[:, None]
+        self._along = to_space(lat1, lon1, axis=0)[:, None] - self._start
         self._square = (self._along**2).sum(axis=0) + 1e-12
 
     def closest(self, lat: Floats, lon: Floats) -> LatLon:
-        offset = globe.to_space(lat, lon)[:, :, None] - self._start
+        offset = to_space(lat, lon, axis=0)[:, :, None] - self._start
         share = ((offset * self._along).sum(axis=0) / self._square).clip(0, 1)
         offset -= share * self._along
         edge = (offset * offset).sum(axis=0).argmin(axis=1)
@@ -64,10 +64,13 @@ class Piece:
 
 
 class Pieces:
-    """Polygons in boxes, which may overlap and may pass ±180°. It is for one thread at a time."""
+    """Polygons in boxes, which may overlap and may pass ±180°. It is for one thread at a time.
 
-    def __init__(self, boxes: Floats, make: Callable[[int], Shape]) -> None:
-        self.boxes, self.make = boxes, make
+    `sketches` are rectangles of about the pieces' areas, which stand for them when seen from far off.
+    """
+
+    def __init__(self, boxes: Floats, make: Callable[[int], Shape], sketches: Floats | None = None) -> None:
+        self.boxes, self.make, self.sketches = boxes, make, sketches
         self._made: dict[int, Piece] = {}
 
     def __getitem__(self, index: int) -> Piece:
@@ -92,22 +95,14 @@ class Pieces:
 
     def grown(self, metres: float) -> "Pieces":
         """Everything within this distance. These pieces may be lines or points."""
-        west, south, east, north = self.boxes.T
-        around = globe.boxes_around(np.maximum(-south, north).clip(max=90), 0 * west, metres + 1)
-        across, up = around[:, 2], (metres + 1) / 110e3
-        boxes = np.stack(
-            [west - across, (south - up).clip(-90), east + across, (north + up).clip(max=90)], axis=1
-        )
+        boxes = _widened(self.boxes, metres + 1)
 
         def make(index: int) -> Shape:
             shape = shapes.grown(self.make(index), metres)
-            return (
-                shape.intersection(shapely.box(*boxes[index]))
-                if max(abs(boxes[index, 1::2])) == 90
-                else shape
-            )
+            reaches_a_pole = np.abs(boxes[index, 1::2]).max() == 90
+            return shape.intersection(shapely.box(*boxes[index])) if reaches_a_pole else shape
 
-        return Pieces(boxes, make)
+        return Pieces(boxes, make, None if self.sketches is None else _widened(self.sketches, metres))
 
     @classmethod
     def of(cls, parts: shapes.Shapes) -> "Pieces":
@@ -132,6 +127,13 @@ class Pieces:
             np.vstack([self.boxes, other.boxes]),
             lambda index: self.make(index) if index < count else other.make(index - count),
         )
+
+
+def _widened(boxes: Floats, metres: float) -> Floats:
+    west, south, east, north = boxes.T
+    poleward = np.maximum(-south, north).clip(max=90)
+    across, up = globe.boxes_around(poleward, np.zeros_like(west), metres)[:, 2], metres / 110e3
+    return np.stack([west - across, (south - up).clip(-90), east + across, (north + up).clip(max=90)], axis=1)
 
 
 def _diagonals(boxes: Floats) -> shapes.Shapes:

@@ -24,6 +24,7 @@ _SEEN = 6.0  # a window round a point shows the region well if it is this close
 _ANCHOR = 4.0  # points in one square of this side share a window
 _BLUR = 0.35  # how far a cell's mass is from its centroid
 
+_WINDOWS_AT_ONCE = 256
 _STEPS = 10
 _NEIGHBOURS = 64
 
@@ -49,23 +50,17 @@ def medians(area: Area, prior: Prior, lat: Floats, lon: Floats, scale_m: float) 
         focus_lat[rows], focus_lon[rows]
     )
     centres, window = np.unique(anchors.lat + 1j * anchors.lon, return_inverse=True)
-    for number, members in globe.runs(window // 256):
-        some = centres[number * 256 :][:256]
+    for group, members in globe.runs(window // _WINDOWS_AT_ONCE):
+        some = centres[group * _WINDOWS_AT_ONCE : (group + 1) * _WINDOWS_AT_ONCE]
         mass, east, north = _windows(area, prior, some.real, some.imag, scale_m)
+        members = members[mass.sum(axis=1)[window[members] % _WINDOWS_AT_ONCE] > 0]
         for block in globe.blocks(len(members), 128):
-            at, own = rows[members[block]], window[members[block]] % 256
-            seen = own[mass[own].any(axis=1)]
-            at = at[mass[own].any(axis=1)]
-            x, y = globe.to_plane(some.real[seen], some.imag[seen], lat[at], lon[at])
-            x, y = _median(
-                mass[seen], east[seen], north[seen], x / np.float32(scale_m), y / np.float32(scale_m)
-            )
-            focus_lat[at], focus_lon[at] = globe.from_plane(
-                some.real[seen],
-                some.imag[seen],
-                x.astype(np.float64) * scale_m,
-                y.astype(np.float64) * scale_m,
-            )
+            at, own = rows[members[block]], window[members[block]] % _WINDOWS_AT_ONCE
+            origin = some.real[own], some.imag[own]
+            x, y = (axis / np.float32(scale_m) for axis in globe.to_plane(*origin, lat[at], lon[at]))
+            median = _median(mass[own], east[own], north[own], x, y)
+            east_m, north_m = (axis.astype(np.float64) * scale_m for axis in median)
+            focus_lat[at], focus_lon[at] = globe.from_plane(*origin, east_m, north_m)
     return focus_lat, focus_lon
 
 

@@ -10,6 +10,7 @@ TOTAL = 2**52
 
 _EXACT_UP_TO = 60  # inputs
 _DILATION = 1.05  # beyond that
+_DEVEX = 1  # the default pricing works out its weights afresh whenever constraints are added
 _SPARE = 1e-4  # of ε, given up to leave room for the repair
 
 
@@ -44,6 +45,7 @@ def _optimum(edges: Mask, lengths: Floats, cost: Floats) -> Floats:
     """Start from the constraints that stop a column falling away from its output, and add any that are broken."""
     highs = require("highspy", extra="optimal").Highs()
     highs.silent()
+    highs.setOptionValue("simplex_dual_edge_weight_strategy", _DEVEX)
     inputs, outputs = cost.shape
     cells = np.arange(cost.size).reshape(cost.shape)
     highs.addVars(cost.size, np.zeros(cost.size), np.full(cost.size, np.inf))

@@ -11,6 +11,9 @@ class Region(ABC):
     name: str
     """What a public statement calls it."""
 
+    span_m: float
+    """No two of its points are further apart."""
+
     @abstractmethod
     def contains(self, lat: Floats, lon: Floats) -> Mask:
         """Whether each point is in the region or on its border."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hawksbill.core.arrays import Floats, Ints, LatLon, Mask
-from hawksbill.core.sphere import distance_m
+from hawksbill.core.sphere import distance_m, to_space
 from hawksbill.errors import require
 from hawksbill.regions import globe, raster
 from hawksbill.regions.region import Region
@@ -21,7 +21,8 @@ class Sites(Region):
         points, which = np.unique(lat.round(9) + 1j * lon.round(9), return_inverse=True)
         self.lat, self.lon = points.real + 0.0, points.imag + 0.0
         self.weight: Floats = np.bincount(which, weight).astype(np.float64)
-        self.space = globe.to_space(self.lat, self.lon)
+        self.space = to_space(self.lat, self.lon, axis=0)
+        self.span_m = globe.span_m(self.lat, self.lon)
         self._tree = require("scipy.spatial", extra="gis").KDTree(self.space.T)
 
     def __len__(self) -> int:
@@ -30,7 +31,7 @@ class Sites(Region):
     def neighbours(self, lat: Floats, lon: Floats, count: int) -> tuple[Floats, Ints]:
         """The straight distances to the closest sites and their indices, closest first. No point may be blank."""
         ranks = np.arange(min(count, len(self))) + 1
-        metres, index = self._tree.query(globe.to_space(lat, lon).T, ranks)
+        metres, index = self._tree.query(to_space(lat, lon), ranks)
         return metres, index
 
     def closest(self, lat: Floats, lon: Floats) -> Ints:
@@ -47,7 +48,7 @@ class Sites(Region):
         return distance_m(lat, lon, *self.nearest(lat, lon)) <= within_m
 
     def count_within(self, lat: Floats, lon: Floats, within_m: float) -> Ints:
-        counts: Ints = self._tree.query_ball_point(globe.to_space(lat, lon).T, within_m, return_length=True)
+        counts: Ints = self._tree.query_ball_point(to_space(lat, lon), within_m, return_length=True)
         return counts
 
     def masses(self, boxes: Floats) -> raster.Masses:

@@ -61,7 +61,7 @@ class Within:
 
 @without_values
 def open_region(within: Any, *, width: str | None = None, shore: str | None = None) -> "Area | Sites":
-    """ "land", "sea", "coast", a map file, a table of points, a GeoDataFrame or a Shapely geometry."""
+    """From "land", "sea", "coast", a map file, a table of points, a GeoDataFrame or a Shapely geometry."""
     require("shapely", extra="gis")
     from hawksbill.regions import coast
     from hawksbill.regions.area import Area
@@ -72,7 +72,9 @@ def open_region(within: Any, *, width: str | None = None, shore: str | None = No
         return region_of(_read(within, "--within")[0], half_width_m=half_m, shore_m=shore_m)
     if kind != "coast" and half_m:
         raise InputError(f"--width is for lines and the coast. To widen the {kind}, give --shore.")
-    grow_m = shore_m + half_m or COAST_WIDTH_M / 2 * (kind == "coast")
+    grow_m = shore_m + half_m
+    if kind == "coast" and not grow_m:
+        grow_m = COAST_WIDTH_M / 2
     pieces = coast.pieces(kind)
     name = f"the {kind}" + (f" and {units.spoken(grow_m)} around it" if grow_m else "")
     return Area(pieces.grown(grow_m) if grow_m else pieces, f"{name} ({coast.CREDIT})")
@@ -86,8 +88,9 @@ def _open_prior(prior: Any, width: str | None) -> "Area | Sites":
     from hawksbill.regions.sites import Sites
 
     shapes, columns = _read(prior, "--prior")
-    if shapely.get_dimensions(shapes).any():
-        return region_of(shapes, half_width_m=_length_m(width, "--width") / 2, shore_m=0)
+    if (dimensions := shapely.get_dimensions(shapes)).any():
+        half_m = _length_m(width, "--width") / 2 if (dimensions < 2).any() else 0
+        return region_of(shapes, half_width_m=half_m, shore_m=0)
     xy, row = shapely.get_coordinates(shapes, return_index=True)
     return Sites(xy[:, 1], xy[:, 0], _weights(columns, len(shapes))[row])
 
