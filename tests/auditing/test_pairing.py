@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 from helpers import KEY
 from masking import broken_by, laplace, nests
+from privacy import fixed_key
 
 import hawksbill as hb
 from hawksbill.core.sphere import distance_m
@@ -110,3 +111,11 @@ def test_a_release_kept_on_a_beach_pairs_and_passes():
     beach = geopandas.GeoDataFrame(geometry=[shapely.box(20, 10, 21, 10.001)], crs=4326)
     result = hb.audit(true, hb.protect(true, radius="1km", within=beach, key=KEY), within=beach, key=KEY)
     assert (result.passed, result.tables[0].paired_by) == (True, "the key")
+
+
+def test_an_id_under_another_key_is_passed_over_and_proves_nothing():
+    true = TRUE.select("record_id", "lat", "lon")
+    release = hb.protect(true, radius="1km", key=fixed_key("another"))
+    assert paired_by(true, release, id="record_id") == "order"
+    with pytest.raises(hb.InputError, match="--key-file"):
+        hb.audit(true, shuffled(release.data), radius="1km", id="record_id", key=KEY)

@@ -9,7 +9,7 @@ import polars as pl
 from hawksbill.auditing import space
 from hawksbill.auditing.replay import Replay
 from hawksbill.auditing.scene import Sheet
-from hawksbill.auditing.shared import Shared, named_id, shared_columns
+from hawksbill.auditing.shared import Shared, named_id, needs_another_key, shared_columns
 from hawksbill.core.arrays import Floats, Ints, Mask
 from hawksbill.errors import InputError
 
@@ -33,14 +33,16 @@ def pair(
     """By the first way that accounts for nearly every published row."""
     shared = shared_columns(truth, published, replays)
     ids = named_id(truth, published, replays, id) if id else None
+    if ids and needs_another_key(ids):
+        ids = None
     found, drawn = _by_key(truth, published, replays, [ids] if ids else [], shared)
     needed = _NEARLY_ALL * len(published.placed)
     for replay in replays:
         if replay.fresh:
             drawn |= ~np.isnan(replay.settle(published.located.lat, published.located.lon)[0])
-    for how, true_row in (
-        _others(truth, published, shared, ids, radius_m) if (found >= 0).sum() < len(published.placed) else ()
-    ):
+    if (found >= 0).sum() == len(published.placed):
+        return Pairs(found, drawn, "the key")
+    for how, true_row in _others(truth, published, shared, ids, radius_m):
         merged = np.where(found >= 0, found, true_row)
         if (merged >= 0).sum() >= (1 if ids else needed):
             return Pairs(merged, drawn, f"the key and {how}" if (found >= 0).any() else how)
@@ -141,7 +143,9 @@ def orders(truth: Sheet, published: Sheet) -> Iterator[Ints]:
         (truth.placed, published.placed),
     ):
         copies, rest = divmod(len(rows), len(true_rows))
-        for spread in (np.repeat, np.tile)[: copies * (not rest)]:
+        if rest or not copies:
+            continue
+        for spread in (np.repeat, np.tile) if copies > 1 else (np.repeat,):
             true_row = np.full(len(published.points), -1)
             true_row[rows] = spread(true_rows, copies)
             yield np.where(np.isnan(truth.located.lat[true_row] + published.located.lat), -1, true_row)
@@ -165,19 +169,15 @@ def _probe(truth: Sheet, published: Sheet, true_row: Ints) -> tuple[Floats, Floa
     """For some paired rows: the published point, the true one, and the next row's true one."""
     rows = np.flatnonzero(true_row >= 0)
     some = space.sample(len(rows), _PROBE_ROWS)
-    return published.points[rows[some]], *(
-        truth.points[true_row[each[some]]] for each in (rows, np.roll(rows, -1))
-    )  # type: ignore[return-value]
+    own, following = true_row[rows[some]], true_row[np.roll(rows, -1)[some]]
+    return published.points[rows[some]], truth.points[own], truth.points[following]
 
 
 def _lead(seen: Floats, true: Floats, other: Floats) -> float:
     """By how many standard deviations the published points are nearer to `true` than to `other`."""
     gains = space.length(seen - other) - space.length(seen - true)
-    gains = (
-        gains.clip(*np.quantile(np.abs(gains), 0.7) * np.array([-1, 1]))
-        if np.quantile(np.abs(gains), 0.7)
-        else gains
-    )
+    if most := np.quantile(np.abs(gains), 0.7):  # so that a few far rows cannot decide it
+        gains = gains.clip(-most, most)
     return float(gains.sum() / np.sqrt((gains * gains).sum() + 1e-9))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from hawksbill.core.arrays import Floats
 from hawksbill.core.units import spoken
+from hawksbill.core.units import spoken_area as spoken_area
 
 NEAR = 0.4
 """An attack must not come systematically within this many radii of the truth."""
@@ -129,8 +130,3 @@ class Audit:
             lines += [attack.line() for attack in sorted(self.attacks, key=lambda a: a.skipped is not None)]
             lines.append(f"Miss is the median. Near is the share of guesses within {spoken(self.limit_m)}.")
         return "\n".join([*lines, *self.notes, self.verdict()])
-
-
-def spoken_area(area_m2: float) -> str:
-    value, unit = (area_m2 / 1e6, "km²") if area_m2 >= 1e4 else (round(area_m2), "m²")
-    return f"{float(f'{value:.2g}'):,.10g} {unit}"

@@ -11,6 +11,7 @@ import polars as pl
 from hawksbill.auditing import space
 from hawksbill.auditing.result import Spots
 from hawksbill.core.arrays import Floats, Ints, Mask
+from hawksbill.core.sphere import to_space
 from hawksbill.formats.cells import as_text, is_missing
 from hawksbill.formats.locate import LocatedTable, find_individual, find_time
 
@@ -29,7 +30,7 @@ class Sheet:
 
     @cached_property
     def points(self) -> Floats:
-        return space.to_space(self.located.lat, self.located.lon)
+        return to_space(self.located.lat, self.located.lon)
 
     @cached_property
     def placed(self) -> Ints:

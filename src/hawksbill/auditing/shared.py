@@ -49,6 +49,12 @@ def named_id(truth: Sheet, published: Sheet, replays: Sequence[Replay], name: st
     )
 
 
+def needs_another_key(ids: Shared) -> bool:
+    """Whether the published ids are pseudonyms that this key does not make, and so say nothing either way."""
+    ours = as_text(ids.published).drop_nulls()
+    return ours.str.contains(pseudonyms.SHAPE).any() and not ours.is_in(as_text(ids.true).implode()).any()
+
+
 def _forms(
     truth: Sheet, published: Sheet, replays: Sequence[Replay], true_name: str, name: str
 ) -> Iterator[Shared]:

@@ -10,12 +10,6 @@ from hawksbill.core.arrays import Floats, Ints
 from hawksbill.core.sphere import MEAN_RADIUS_M
 
 
-def to_space(lat: Floats, lon: Floats) -> Floats:
-    phi, lam = np.radians(lat), np.radians(lon)
-    across = MEAN_RADIUS_M * np.cos(phi)
-    return np.stack([across * np.cos(lam), across * np.sin(lam), MEAN_RADIUS_M * np.sin(phi)], axis=-1)
-
-
 def to_spots(points: Floats) -> Spots:
     """The nearest point of the surface to each."""
     x, y, z = points.T

@@ -10,7 +10,7 @@ from hawksbill.auditing import space
 from hawksbill.auditing.result import NEAR, AttackResult, Leak
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats
-from hawksbill.core.units import spoken
+from hawksbill.core.units import spoken, two_figures
 
 LUCK = 0.25
 """The most that luck may bring within the limit: twice the share of a place that lies within it."""
@@ -54,7 +54,7 @@ def run_attack(attack: Attack, scenes: Sequence[Scene]) -> tuple[AttackResult, l
         file=best.scene.published.name,
         guesses=len(best.miss_m),
         miss_m=float(f"{round(median_m, 1):.3g}"),
-        area_m2=float(f"{round(math.pi * far_m**2):.2g}"),
+        area_m2=two_figures(round(math.pi * far_m**2)),
         near_share=round(float(np.mean(best.miss_m <= NEAR * best.scene.radius_m)), 3),
         guessed=space.to_spots(best.guesses.at),
         true=space.to_spots(best.guesses.true),

@@ -10,7 +10,7 @@ from hawksbill.auditing import space
 from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats, Ints
-from hawksbill.core.sphere import METRES_PER_DEGREE
+from hawksbill.core.sphere import METRES_PER_DEGREE, to_space
 from hawksbill.core.units import spoken
 from hawksbill.formats import notation
 from hawksbill.formats.cells import as_numbers
@@ -122,7 +122,7 @@ def _solve(scene: Scene, copies: list[_Copy], rows: Ints) -> Floats:
         pull[ours] += slope * ((copy.values[theirs] - copy.surface(lat[ours], lon[ours])) / spread)[:, None]
     north_m, east_m = np.linalg.solve(normal, pull[..., None])[..., 0].T
     north, east = _degrees_per_metre(lat)
-    return space.to_space(lat + north_m * north, lon + east_m * east)
+    return to_space(lat + north_m * north, lon + east_m * east)
 
 
 COLUMNS = Attack(

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hawksbill.auditing import space
 from hawksbill.auditing.attacks.times import moving_means
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats, Ints
-from hawksbill.core.sphere import METRES_PER_DEGREE
+from hawksbill.core.sphere import METRES_PER_DEGREE, to_space
 from hawksbill.core.units import spoken
 from hawksbill.release.dependence import correlation
 
@@ -29,7 +28,7 @@ def _isotonic(scene: Scene, axis: int) -> Guesses:
     fitted = sign * (isotonic_regression(sign * seen + section).x - section)
     spots = [fitted if each == axis else scene.seen_spots[each] for each in range(2)]
     rows = scene.distinct[:20_000]
-    at = space.to_space(spots[0][rows], spots[1][rows])
+    at = to_space(spots[0][rows], spots[1][rows])
     leak = _gain(scene, axis, fitted) if way and not _in_time_order(scene, starts) else None
     return Guesses(
         at,

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from hawksbill.auditing import space
 from hawksbill.auditing.scene import Attack, Guesses, Scene
+from hawksbill.core.sphere import to_space
 
 _MOST_GUESSES = 2000
 _MEDIAN_PER_SCALE = 1.678  # of planar Laplace noise
@@ -25,7 +25,7 @@ def _region(scene: Scene) -> Iterator[Guesses]:
     else:
         best = region.nearest(*posterior.medians(region, None, lat, lon, scale_m))
     for guess in (best, region.nearest(lat, lon)):
-        yield Guesses(space.to_space(*guess), scene.true[rows], scene.draw[rows], pooled=False, narrow=True)
+        yield Guesses(to_space(*guess), scene.true[rows], scene.draw[rows], pooled=False, narrow=True)
 
 
 REGION = Attack(
