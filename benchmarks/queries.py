@@ -48,7 +48,7 @@ def compare_count(title, data, scan):
     print(title)
     ours = time_call(lambda: hb.count(data, **options), repeat=3)
     print_row("  hb.count", ours)
-    print_row("  hb.count, max_cells=3", time_call(lambda: hb.count(data, **options, max_cells=3), repeat=1))
+    print_row("  hb.count, max_cells=3", time_call(lambda: hb.count(data, **options, max_cells=3), repeat=3))
     for name, total in (("rows", pl.len()), ("distinct individuals", pl.col("animal_id").n_unique())):
         print_row(
             f"  Polars group-by, {name}",

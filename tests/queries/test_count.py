@@ -14,6 +14,7 @@ from scipy import stats
 
 import hawksbill as hb
 from hawksbill.formats.locate import Layout, read_points
+from hawksbill.queries import tally as tallying
 from hawksbill.queries.noisy_counts import CountNoise
 from hawksbill.queries.question import Question
 from hawksbill.queries.tally import tally
@@ -292,3 +293,19 @@ def test_real_regions_in_their_own_crs(real_data):
         points, cell=None, regions=regions, individual=None, rows_are_individuals=True, max_cells=9
     )
     assert sum(count for _, count in counts) == len(inside) > 50
+
+
+@pytest.mark.parametrize(("cells", "sightings"), [(3, 1), (2, 5), (4, 2)])
+def test_skipping_the_rows_of_much_seen_individuals_changes_no_count(cells, sightings, monkeypatch):
+    rng = np.random.default_rng(0)
+    animal = rng.geometric(0.2, 50_000)
+    names = np.char.add(rng.choice(["T", "t", " T"], len(animal)), animal.astype(str))
+    rows = read_points(
+        pl.DataFrame({"animal": names, "lat": rng.geometric(0.7, len(animal)) + 0.5, "lon": 0.5})
+    )
+    lots = tallying._lots(len(animal))
+    monkeypatch.setattr(tallying, "_lots", lambda _: lots)
+    asked = question(max_cells=cells, max_sightings=sightings)
+    quick = tally(rows, asked, None)
+    monkeypatch.setattr(tallying, "_EARLY_LOT", 0)
+    assert quick.sort("lat").equals(tally(rows, asked, None).sort("lat"))

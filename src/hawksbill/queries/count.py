@@ -100,7 +100,8 @@ def count(
         while True:
             with open_ledger() as ledger:
                 account = Account(ledger, name, limit, raise_budget=raise_budget)
-                if stored := None if refresh else account.stored(question):
+                stored = None if refresh else account.stored(question)
+                if stored:
                     account.record_budget()
                     event, answer = stored
                     break

@@ -1,6 +1,7 @@
 """What is near me, asked without saying where I am."""
 
 import json
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,7 +19,7 @@ from hawksbill.queries.groi import GROI, NoGuarantee, Point, project
 from hawksbill.queries.providers import Place, open_provider, parse_filters, retrieve
 from hawksbill.queries.text import printable
 from hawksbill.queries.usefulness import CONFIDENCE, covering_radius_m, interest_metres, miss_m, probability
-from hawksbill.release.perturb import perturb
+from hawksbill.release.perturb import plain_mechanism
 from hawksbill.store.keys import KeyLike
 
 Method = Literal["laplace", "groi"]
@@ -134,16 +135,14 @@ def nearby(
     if (places is None) == (overpass is None):
         raise InputError("Name one provider: a file with --places, or a server with --overpass.")
     if overpass is None:
-        provider, filters = (
-            open_provider(places, layout, blank_bad_rows=blank_bad_rows),
-            parse_filters(filter),
-        )
+        provider = open_provider(places, layout, blank_bad_rows=blank_bad_rows)
+        filters = parse_filters(filter)
     else:
         from hawksbill.queries.overpass import Overpass
 
         provider, filters = Overpass(overpass, filter=filter, timeout_s=timeout), []
 
-    reported = Point(*perturb(*true, radius=radius, level=level, epsilon=epsilon, per=per, key=key))
+    reported = Point(*plain_mechanism(guarantee, key).point(*true))
     apart_m = miss_m(guarantee, chance)
     if (region := area if as_published else within) is not None:
         reported = _clamped(reported, region)
@@ -181,7 +180,7 @@ def _point(at: Any) -> Point:
     lat = lon = float("nan")
     with suppress(TypeError, ValueError, OverflowError):
         lat, lon = map(float, at.split(",") if isinstance(at, str) else at)
-    if isinstance(at, str) and lat != lat:
+    if isinstance(at, str) and math.isnan(lat):
         with suppress(InputError):
             cell = read_points(pl.DataFrame({"lat_lon": [at]}))
             lat, lon = float(cell.lat[0]), float(cell.lon[0])

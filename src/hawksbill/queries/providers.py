@@ -193,9 +193,8 @@ def _map_as_table(data: Any, layout: Layout) -> tuple[pl.DataFrame, Layout]:
 
 def _as_places(frame: pl.DataFrame, rows: Ints) -> list[Place]:
     names = frame.columns
-    cells = (
-        map(frame.row, rows.tolist()) if len(rows) < 50 else frame[rows].rows()
-    )  # a gather is slow to start
+    is_few = len(rows) < 50  # a gather is slow to start
+    cells = map(frame.row, rows.tolist()) if is_few else frame[rows].rows()
     places = [dict(zip(names, row, strict=True)) for row in cells]
     for name, dtype in zip(names, frame.dtypes, strict=True):
         if isinstance(dtype, pl.Struct) and dtype.fields[0].name == TEXT:  # a column of mixed types

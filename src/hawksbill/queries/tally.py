@@ -18,6 +18,8 @@ _PERIODS = {"year": (4, "%Y"), "month": (7, "%Y-%m"), "day": (10, "%Y-%m-%d")}
 _YEAR, _MONTH, _DAY = "(?:1[5-9]|2[01])[0-9]{2}", "-(?:0[1-9]|1[0-2])", "-(?:0[1-9]|[12][0-9]|3[01])"
 _ISO_START = rf"^\s*({_YEAR}(?:{_MONTH}(?:{_DAY})?)?)(?:\s*$|T| [0-9]{{1,2}}:|/{_YEAR})"
 
+_EARLY_LOT = 2**64 // 128  # one row in 128 draws less
+
 Keyed = Callable[[pl.DataFrame], pl.DataFrame]
 
 
@@ -82,17 +84,37 @@ def _one_each(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _bounded(rows: pl.DataFrame, keyed: Keyed, question: Question) -> pl.DataFrame:
-    """Each individual keeps the groups in which its rows drew the lowest lots."""
-    groups = keyed(rows)
+    """Each individual keeps the groups in which its rows drew the lowest lots.
+
+    Once the rows with the lowest lots fill an individual's bounds, its other rows change nothing, and are skipped.
+    """
+    lots = _lots(len(rows))
+    is_early = lots < _EARLY_LOT
+    early = rows.filter(is_early)
+    totals = _kept(early, lots.filter(is_early), keyed, question).group_by("individual").agg(pl.sum("count"))
+    full = totals.filter(pl.col("count") == question.max_cells * question.max_sightings)["individual"]
+    spellings = early["individual"].unique()
+    settled = spellings.filter(_names(spellings).is_in(full.implode()))
+    needed = is_early | rows.select(~pl.col("individual").is_in(settled.implode())).to_series()
+    kept = _kept(rows.filter(needed), lots.filter(needed), keyed, question)
+    return kept.drop("individual").group_by(pl.exclude("count")).agg(pl.sum("count"))
+
+
+def _kept(rows: pl.DataFrame, lots: pl.Series, keyed: Keyed, question: Question) -> pl.DataFrame:
+    """What each individual adds to each of its groups. Ids are tidied once their repeats are gone."""
+    groups = keyed(rows).with_columns(rows["individual"])
+    lowest = pl.col("lot").min()
+    spelt = (
+        groups.with_columns(lot=lots).lazy().group_by(groups.columns).agg(lowest, count=pl.len()).collect()
+    )
     return (
-        groups.with_columns(individual=_by_value(rows["individual"], _names), lot=_lots(len(rows)))
+        spelt.with_columns(individual=_by_value(spelt["individual"], _names))
         .lazy()
         .drop_nulls("individual")
-        .group_by("individual", *groups.columns)
-        .agg(pl.col("lot").min(), count=pl.len().clip(0, question.max_sightings))
-        .filter(pl.col("lot").rank("ordinal").over("individual") <= question.max_cells)
         .group_by(groups.columns)
-        .agg(pl.col("count").cast(pl.Int64).sum())
+        .agg(lowest, pl.sum("count").cast(pl.Int64).clip(0, question.max_sightings))
+        .filter(pl.col("lot").rank("ordinal").over("individual") <= question.max_cells)
+        .drop("lot")
         .collect()
     )
 

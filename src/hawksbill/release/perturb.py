@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from hawksbill.core.arrays import Floats
 from hawksbill.core.guarantee import Guarantee, Per
 from hawksbill.core.key import Key
-from hawksbill.core.mechanisms import PerPlace, PerRecord
+from hawksbill.core.mechanisms import Mechanism, PerPlace, PerRecord
 from hawksbill.errors import InputError
 from hawksbill.store.keys import KeyLike, resolve_key
 
@@ -51,11 +51,16 @@ def perturb(
         confined.check(lats.ravel(), lons.ravel())
         moved = [axis.reshape(lats.shape) for axis in confined(lats.ravel(), lons.ravel())]
         return (moved[0], moved[1]) if lats.ndim else (float(moved[0]), float(moved[1]))
-    mechanism = PerRecord(guarantee) if per == "record" else _per_place(guarantee, resolve_key(key))
+    mechanism = plain_mechanism(guarantee, key)
     if lats.ndim == 0:
         return mechanism.point(float(lats), float(lons))
     new_lat, new_lon = mechanism(lats.ravel(), lons.ravel())
     return new_lat.reshape(lats.shape), new_lon.reshape(lons.shape)
+
+
+def plain_mechanism(guarantee: Guarantee, key: KeyLike) -> Mechanism:
+    """With no region. The user's key is opened only if the draws need it."""
+    return PerRecord(guarantee) if guarantee.per == "record" else _per_place(guarantee, resolve_key(key))
 
 
 def _degrees(values: ArrayLike, name: str, limit: int) -> Floats:
