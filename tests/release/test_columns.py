@@ -155,6 +155,10 @@ def test_unknown_columns_that_could_tell_are_withheld(values):
     assert treatment(scattered(x9=values), "x9") == "withhold"
 
 
+def test_one_harmless_word_does_not_excuse_a_constant():
+    assert treatment(scattered(40, spread=0.001, **{"total area": 1321}), "total area") == "withhold"
+
+
 def test_a_few_rows_show_nothing_harmless():
     assert treatment(scattered(8, q7=pick(3, 5, 8)), "q7") == "withhold"
 
@@ -228,7 +232,9 @@ def test_keep_and_drop():
 
 
 FIELD_SHEET = {
-    "Nombre científico; nom scientifique; wissenschaftlicher Name; English name; 学名": ["Rock Pigeon"],
+    "Nombre científico; nom scientifique; wissenschaftlicher Name; English name; order; 学名": [
+        "Rock Pigeon"
+    ],
     "LCC; longitud caparazón (cm); Nb œufs; nombre d'oeufs; Gelegegröße; nest depth; long call count": [
         "34",
         "35",

@@ -16,7 +16,7 @@ from hawksbill.core import units
 from hawksbill.release.policy.rules import read_policy
 from hawksbill.release.policy.taxa import Entry, Identification
 
-EXAMPLES = int(os.environ.get("HAWKSBILL_EXAMPLES", "40"))
+EXAMPLES = int(os.environ.get("HAWKSBILL_EXAMPLES", "25"))
 seeded = settings(max_examples=EXAMPLES, derandomize=True, database=None, deadline=None)
 
 

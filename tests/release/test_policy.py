@@ -175,6 +175,10 @@ def test_related_tables_protect_both_deployments_at_a_site(tmp_path):
         ('[[rule]]\ncolumn = "nope"\nvalue = 1\ncategory = 1\n' + EXACT, "nope"),
         ("version = 2\n" + EXACT, "Upgrade"),
         ("[default", "policy.toml"),
+        ('[[rule]]\ncolumn = ""\nvalue = 1\npublish = "exact"\n' + EXACT, "not blank"),
+        ('[[rule]]\nspecies_list = "."\ncategory = 1\n' + EXACT, "no file"),
+        pytest.param(f'[[rule]]\nregion = "{"a" * 300}"\ncategory = 1\n' + EXACT, "no file", id="long name"),
+        pytest.param("version = " + "9" * 5000, "policy.toml", id="long number"),
         ("x = " + "[" * 5000, "policy.toml"),
     ],
 )

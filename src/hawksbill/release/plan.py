@@ -60,10 +60,9 @@ def _telling(headers: list[str], places: KnownPlaces) -> pl.Series:
 
 def _ties_rows(name: str, sample: pl.Series) -> bool:
     """Whether a value could be shared with, or run on from, the other records of one visit."""
-    meaning = meaning_of(name)
-    if meaning.role == Role.TAXON:
-        return not meaning.sure and bool(sample.str.contains(notation.NUMBER).any())
-    return meaning.role == Role.UNKNOWN or describes_outing(name)
+    if words(name) == ["order"]:  # of the rows, if it is not the taxon's
+        return bool(sample.str.contains(notation.NUMBER).any())
+    return meaning_of(name).role == Role.UNKNOWN or describes_outing(name)
 
 
 def _order_tells(survey: Survey, columns: dict[str, Decision]) -> bool:

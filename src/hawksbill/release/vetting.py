@@ -83,8 +83,9 @@ def _numbers(meaning: Meaning, cells: pl.DataFrame, radius_m: float) -> Decision
     # Within one place, an elevation is a constant with some noise, which no test of dependence can see.
     low, middle, high = np.quantile(values, [0.1, 0.5, 0.9])
     one_place = np.quantile(distance_m(lat, lon, lat[:1], lon[:1]), 0.9) < 2 * radius_m
-    uniform = values.min() == values.max() or (one_place and high - low < 0.2 * abs(middle) and middle != 1)
-    return _TOO_UNIFORM if uniform and not likely else None
+    steady = one_place and high - low < 0.2 * abs(middle) and middle != 1 and not likely
+    constant = values.min() == values.max() and meaning.role in (Role.MEASURE, Role.UNKNOWN, Role.LABEL)
+    return _TOO_UNIFORM if steady or constant else None
 
 
 def _spells_coordinate(cells: pl.DataFrame, meaning: Meaning) -> bool:
@@ -95,6 +96,8 @@ def _spells_coordinate(cells: pl.DataFrame, meaning: Meaning) -> bool:
     cells = cells.head(_SPELT_CELLS)
     text = cells["text"]
     digits = text.str.replace_all("[^0-9]", "").str.strip_chars_start("0")
+    if not _mostly(digits != ""):
+        return False
     varied = digits.n_unique() > 3
     length, numbers = digits.str.len_bytes().to_numpy(), as_numbers(text).to_numpy()
     leading = ("0." + digits).cast(pl.Float64, strict=False).to_numpy()

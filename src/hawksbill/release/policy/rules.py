@@ -88,7 +88,7 @@ def read_policy(path: Path, per: Per = "place") -> Policy:
         return Policy(_setting(document["default"], per), rules, files)
     except (InputError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{where}: {error}") from None
-    except (UnicodeDecodeError, RecursionError):
+    except (ValueError, RecursionError):
         raise InputError(f"{where} is not plain TOML in UTF-8. Save it as UTF-8.") from None
 
 
@@ -100,18 +100,24 @@ def _rule(fields: Any, folder: Path, per: Per) -> Rule:
     if fields.keys().isdisjoint(_CONDITION_KEYS):
         raise InputError("say which rows it is for, with taxon, species_list, column and value, or region.")
     for key in ("species_list", "column", "region", "width"):
-        if not isinstance(fields.get(key, ""), str):
-            raise InputError(f"{key} must be text in quotes.")
+        if key in fields and not (isinstance(fields[key], str) and fields[key].strip()):
+            raise InputError(f"{key} must be text in quotes, and not blank.")
     taxa = [Entry.of(name, _texts(fields, "synonyms")) for name in _texts(fields, "taxon")]
     if not all(entry.names for entry in taxa):
         raise InputError("a taxon has no name.")
     if "species_list" in fields:
-        taxa += read_list(folder / fields["species_list"])
+        taxa += read_list(_file(folder, fields["species_list"]))
     region = fields.get("region")
     if region not in (None, "land", "sea", "coast"):
-        region = folder / region
+        region = _file(folder, region)
     values = _texts(fields, "value")
     return Rule(_setting(fields, per), taxa, fields.get("column"), values, region, fields.get("width"))
+
+
+def _file(folder: Path, name: str) -> Path:
+    if not os.path.isfile(folder / name):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        raise InputError(f"there is no file {name!r}. Its path is taken from the policy's folder.")
+    return folder / name
 
 
 def _setting(fields: Mapping[str, Any], per: Per) -> Setting:
