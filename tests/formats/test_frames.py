@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from shapely import LineString, Point
+from shapely import LineString, MultiPoint, Point
 
 from hawksbill.errors import InputError
 from hawksbill.formats.cells import as_text
@@ -99,6 +99,11 @@ def test_geopandas(crs):
     result = through(frame, lambda batch: batch.with_columns(pl.col(table.declared_position[0]) + 1))
     assert [shape.wkt for shape in result.geometry] == ["POINT (1 3)", *["POINT EMPTY"] * 3]
     assert (result.crs, result.active_geometry_name) == (frame.crs, "at")
+
+
+def test_a_multipoint_of_one_part_is_a_point_as_in_a_file():
+    frame = geopandas.GeoDataFrame(geometry=[MultiPoint([(1, 2)]), MultiPoint([(1, 2), (3, 4)])], crs=4326)
+    assert next(open_source(frame).tables[0].batches()).rows() == [(2, 1), (None, None)]
 
 
 @pytest.mark.parametrize("dtype", [pl.Enum(["Heron Gully", "open"]), pl.Categorical])

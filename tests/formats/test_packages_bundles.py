@@ -1,6 +1,8 @@
 import shutil
+import tempfile
 import zipfile
 
+import geopandas
 import polars as pl
 import pytest
 from helpers import KEY, all_text, read_rows, scattered
@@ -70,6 +72,19 @@ def test_files_of_one_name_are_both_published(tmp_path):
         "nests.csv": 3,
         "nests-2.csv": 4,
     }
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".parquet", ".jsonl", ".gpkg", ".fgb", ".geojson"])
+def test_a_member_is_read_without_a_copy_on_disk(tmp_path, monkeypatch, suffix):
+    table, path = scattered(5), tmp_path / "in" / f"nests{suffix}"
+    path.parent.mkdir()
+    points = geopandas.GeoSeries.from_xy(table["lon"], table["lat"], crs=4326)
+    writers = {".xlsx": table.write_excel, ".parquet": table.write_parquet, ".jsonl": table.write_ndjson}
+    writers.get(suffix, points.to_file)(path)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    (found,) = open_source(shutil.make_archive(tmp_path / "in", "zip", path.parent)).tables
+    assert found.name.startswith(f"in.zip/nests{suffix}")
+    assert sorted(next(found.batches()).row(0)) == list(table.row(0))
 
 
 def test_wrong_outputs_and_inputs_are_refused(tmp_path):

@@ -6,13 +6,11 @@ import frictionless
 import polars as pl
 import pytest
 from helpers import KEY, all_text, read_rows
+from packaged import LAT, LON, STANDARD, package
 
 import hawksbill as hb
 from hawksbill.formats.packages.camtrap_tables import COLUMNS, REQUIRED, fitted
 
-LAT, LON = 2.316123, 102.070456
-START, END = "2020-05-30T04:57:37+08:00", "2020-07-01T11:41:41+08:00"
-STANDARD = "https://standard.example/camtrap-dp/1.0/{}.json"
 TYPES = {
     "latitude": "number",
     "longitude": "number",
@@ -22,61 +20,24 @@ TYPES = {
 TYPES |= dict.fromkeys(
     ["deploymentStart", "deploymentEnd", "timestamp", "eventStart", "eventEnd"], "datetime"
 )
+TYPES |= dict.fromkeys(["cameraDelay", "cameraTilt", "cameraHeading", "count"], "integer")
+TYPES |= dict.fromkeys(["cameraHeight", "detectionDistance", "bboxX", "classificationProbability"], "number")
+TYPES |= dict.fromkeys(["timestampIssues", "baitUse", "favorite"], "boolean")
+TYPES["classificationTimestamp"] = "datetime"
+CONSTRAINTS = {
+    "coordinateUncertainty": {"minimum": 1},
+    "captureMethod": {"enum": ["activityDetection", "timeLapse"]},
+    "filePath": {"pattern": r"[^./~](?!.*\.\.).*"},
+    "fileMediatype": {"pattern": "(image|video|audio)/.*"},
+    "observationLevel": {"enum": ["media", "event"]},
+    "observationType": {"enum": ["animal", "human", "vehicle", "blank", "unknown", "unclassified"]},
+    "cameraSetupType": {"enum": ["setup", "calibration"]},
+    "lifeStage": {"enum": ["adult", "subadult", "juvenile"]},
+    "sex": {"enum": ["female", "male"]},
+    "classificationMethod": {"enum": ["human", "machine"]},
+    "featureType": {"pattern": "(road|trail|nest|water|fruiting)[A-Z][a-z]+|culvert|burrow|carcass"},
+}
 PARENTS = {"deployments": [], "media": ["deployments"], "observations": ["deployments", "media"]}
-
-
-def package(folder, *, latitudes=(LAT,), **changes):
-    site = {"locationName": "Heron Gully", "longitude": LON, "deploymentStart": START, "deploymentEnd": END}
-    shot = {
-        "deploymentID": "Heron-0",
-        "timestamp": START,
-        "filePublic": "true",
-        "fileMediatype": "image/jpeg",
-    }
-    seen = {"deploymentID": "Heron-0", "eventStart": START, "eventEnd": START, "observationLevel": "media"}
-    tables = {
-        "deployments": [
-            site | {"deploymentID": f"Heron-{n}", "latitude": lat} for n, lat in enumerate(latitudes)
-        ],
-        "media": [
-            shot | {"mediaID": "m1", "filePath": "https://exact.example/1", "exifData": f'{{"lat": {LAT}}}'},
-            shot | {"mediaID": "m2", "filePath": "Heron/a.mp4", "fileName": "Heron.mp4"},
-        ],
-        "observations": [
-            seen
-            | {
-                "observationID": "o1",
-                "mediaID": "m2",
-                "observationType": "animal",
-                "scientificName": "Aus bus",
-            }
-        ],
-    }
-    (folder / "Heron").mkdir(parents=True)
-    (folder / "Heron" / "a.mp4").write_text(str(LAT))
-    for name, rows in tables.items():
-        pl.DataFrame([dict.fromkeys(COLUMNS[name]) | row for row in rows]).write_csv(folder / f"{name}.csv")
-    descriptor = {
-        "resources": [
-            {"name": name, "path": f"{name}.csv", "schema": STANDARD.format(name)} for name in tables
-        ],
-        "profile": STANDARD.format("profile"),
-        "created": "2023-02-06T11:23:03Z",
-        "title": "Night cameras",
-        "description": "In Heron Gully",
-        "homepage": "https://exact.example",
-        "contributors": [{"title": "Turtle Trust", "role": "publisher", "path": "https://exact.example"}],
-        "licenses": [
-            {"name": "CC0-1.0", "scope": "data"},
-            {"path": "https://exact.example", "scope": "media"},
-        ],
-        "project": {"title": f"At {LAT} {LON}", "description": "Heron Gully", "samplingDesign": "targeted"},
-        "spatial": {"type": "Point", "coordinates": [LON, LAT]},
-        "coordinatePrecision": 1e-6,
-        "taxonomic": [{"scientificName": "Aus bus", "note": "Heron Gully"}, {"scientificName": "Aus absent"}],
-    }
-    (folder / "datapackage.json").write_text(json.dumps(descriptor | changes))
-    return folder
 
 
 def protect(source, output, **options):
@@ -95,7 +56,8 @@ def assert_valid(folder):
                 {
                     "name": column,
                     "type": TYPES.get(column, "string"),
-                    "constraints": {"required": column in required},
+                    "format": "%Y-%m-%dT%H:%M:%S%z" if TYPES.get(column) == "datetime" else "default",
+                    "constraints": {"required": column in required, **CONSTRAINTS.get(column, {})},
                 }
                 for column in COLUMNS[name]
             ],
@@ -195,9 +157,9 @@ def test_the_standard_example(tmp_path, real_data):
     ]
 
 
-def policy(folder, rule):
+def policy(folder, rule, *, taxon="Aus bus"):
     path = folder / "policy.toml"
-    path.write_text(f'[[rule]]\ntaxon = "Aus bus"\n{rule}\n[default]\npublish = "exact"\n')
+    path.write_text(f'[[rule]]\ntaxon = "{taxon}"\n{rule}\n[default]\npublish = "exact"\n')
     return path
 
 
@@ -208,6 +170,14 @@ def test_a_site_where_one_deployment_saw_a_listed_species(tmp_path):
     lat, _ = hb.perturb(LAT, LON, radius="1km", key=KEY)
     rows = read_rows(tmp_path / "out" / "deployments.csv")
     assert sorted(float(row["latitude"]) for row in rows) == [lat, lat]
+
+
+@pytest.mark.parametrize("rule", ['radius = "10km"', "category = 2", 'publish = "withhold"'])
+def test_the_standard_example_stays_valid_under_a_policy(tmp_path, real_data, rule):
+    rules = policy(tmp_path, rule, taxon="Vulpes vulpes")
+    hb.protect(real_data / "archives" / "camtrap-dp", tmp_path / "out", policy=rules, key=KEY)
+    assert_valid(tmp_path / "out")
+    assert read_rows(tmp_path / "out" / "observations.csv")
 
 
 def test_a_withheld_species_leaves_the_metadata_too(tmp_path):

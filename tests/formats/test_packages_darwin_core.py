@@ -4,42 +4,11 @@ from xml.etree import ElementTree
 import pytest
 from dwca.read import DwCAReader
 from helpers import KEY, all_text
+from packaged import DWC, EML, LAT, LICENCE, LON, archive, events, section
 
 import hawksbill as hb
 
-DWC = "http://rs.tdwg.org/dwc/terms/"
-LAT, LON = "2.316123", "102.070456"
-SECRETS = (LAT, LON, "2.3161", "102.0704", "Heron", "nest-1", "exact.example", "0001234-230810091245214")
-LICENCE = "http://creativecommons.org/licenses/by/4.0/legalcode"
-EML = f"""<eml:eml xmlns:eml="eml://ecoinformatics.org/eml-2.1.1" packageId="http://exact.example/1"><dataset>
-<alternateIdentifier>http://exact.example/1</alternateIdentifier>
-<title>Turtle nests 0001234-230810091245214</title><title>Nests at {LAT}, {LON}</title>
-<creator id="c"><organizationName>Turtle Trust</organizationName><address><city>Heron Gully</city></address></creator>
-<abstract><para>POLYGON(({LON} {LAT})) in Heron Gully</para></abstract><!-- Heron Gully -->
-<intellectualRights><para>Under <ulink url="{LICENCE}"><citetitle>CC BY 4.0</citetitle></ulink>.</para>
-</intellectualRights>
-<coverage><geographicCoverage><geographicDescription>Heron Gully</geographicDescription><boundingCoordinates>
-<westBoundingCoordinate>{LON}</westBoundingCoordinate><northBoundingCoordinate>{LAT}</northBoundingCoordinate>
-</boundingCoordinates></geographicCoverage></coverage><contact><references>c</references></contact></dataset></eml:eml>"""
-
-
-def section(kind, row_type, file, terms, *, extra="", form='fieldsTerminatedBy="\\t" ignoreHeaderLines="1"'):
-    fields = "".join(
-        f'<field index="{at}" term="{DWC}{term}"/>' for at, term in enumerate(terms.split()) if term != "-"
-    )
-    key = "id" if kind == "core" else "coreid"
-    return (
-        f'<{kind} rowType="{DWC}{row_type}" {form}><files><location>{file}</location></files>'
-        f'<{key} index="0"/>{fields}{extra}</{kind}>'
-    )
-
-
-def archive(folder, sections, members):
-    meta = f'<archive xmlns="http://rs.tdwg.org/dwc/text/" metadata="eml.xml">{"".join(sections)}</archive>'
-    with zipfile.ZipFile(folder / "in.zip", "w") as file:
-        for name, data in {"meta.xml": meta, "eml.xml": EML, **members}.items():
-            file.writestr(name, data)
-    return folder / "in.zip"
+SECRETS = ("2.3161", "102.0704", "Heron", "nest-1", "exact.example", "0001234-230810091245214")
 
 
 def protect(path, name="out.zip", **options):
@@ -60,26 +29,11 @@ def read(path):
         return [(named(row), [named(each) for each in row.extensions]) for row in reader]
 
 
-def events(folder):
-    sections = [
-        section(
-            "core", "Event", "Heron.txt", "eventID parentEventID decimalLatitude decimalLongitude locality"
-        ),
-        section("extension", "Occurrence", "o.txt", "- occurrenceID scientificName occurrenceRemarks"),
-    ]
-    members = {
-        "Heron.txt": f"a\tb\tc\td\te\nnest-1\t\t{LAT}\t{LON}\tHeron Gully\nnest-2\tnest-1\t\t\t\n",
-        "o.txt": f'a\tb\tc\td\nnest-2\t7\tAus bus\t"at {LAT} {LON}\nnest-1\t8\tAus cus\t\n',
-        "map.pdf": "Heron Gully",
-    }
-    return archive(folder, sections, members)
-
-
 def test_an_event_core_keeps_its_joins(tmp_path):
     release = protect(events(tmp_path))
     rows = {extensions[0]["scientificName"]: row for row, extensions in read(release.output)}
     assert rows["Aus bus"]["parentEventID"] == rows["Aus cus"]["eventID"] != ""
-    lat, lon = hb.perturb(float(LAT), float(LON), radius="1km", key=KEY)
+    lat, lon = hb.perturb(LAT, LON, radius="1km", key=KEY)
     assert (float(rows["Aus cus"]["decimalLatitude"]), float(rows["Aus cus"]["decimalLongitude"])) == (
         lat,
         lon,
@@ -97,7 +51,7 @@ def test_eml_keeps_credit_and_has_the_published_extent(tmp_path):
     assert dataset.findtext("contact/organizationName") == "Turtle Trust"
     assert dataset.find(".//ulink").get("url") == LICENCE
     assert "".join(dataset.find("intellectualRights").itertext()).split() == ["Under", "CC", "BY", "4.0", "."]
-    lat, lon = hb.perturb(float(LAT), float(LON), radius="1km", key=KEY)
+    lat, lon = hb.perturb(LAT, LON, radius="1km", key=KEY)
     assert [float(side.text) for side in dataset.find(".//boundingCoordinates")] == [lon, lon, lat, lat]
 
 

@@ -75,14 +75,6 @@ def test_limits(tmp_path, monkeypatch):
     assert "more than 1 files" in refusal(zipped(tmp_path / "a.zip", {"a.csv": TABLE, "b.csv": TABLE}))
 
 
-def test_an_unpacked_copy_goes_with_its_archive(tmp_path):
-    found = open_members(zipped(tmp_path / "a.zip", {"a.csv": TABLE}))
-    copy = found.local("a.csv")
-    assert copy.read_text() == TABLE
-    del found
-    assert not copy.parent.exists()
-
-
 def test_a_zip_holds_no_time_of_writing(tmp_path):
     with Staging() as staging, write_members(tmp_path / "a.zip", staging, zipped=True) as writer:
         writer.write("a", b"1")

@@ -160,6 +160,17 @@ def test_orientation_stays_and_text_is_the_users_choice(tmp_path):
     assert (tags["Orientation"], tags["Artist"], tags.get("DateTimeOriginal")) == (6, credit, None)
 
 
+def test_a_jpeg_keeps_its_colour_space_and_a_point_that_rounds_up(tmp_path):
+    tags = ["-ColorSpace#=65535", "-InteropIndex#=R03"]
+    table = PhotoTable("a", [Photo("a.jpg", photo(tmp_path / "a.jpg", *tags).read_bytes)])
+    rows = next(table.batches()).with_columns(latitude=-1.9999999999, longitude=180.0)
+    (cleaned,) = table.cleaned([rows])
+    (tmp_path / "b.jpg").write_bytes(cleaned.data)
+    found = tags_in(tmp_path / "b.jpg")
+    assert (found["ColorSpace"], found["InteropIndex"]) == (65535, "R03")
+    assert point_in(tmp_path / "b.jpg") == (-2, 180)
+
+
 def test_hidden_parts_of_a_jpeg_go(tmp_path):
     inner = photo(tmp_path / "inner.jpg", comment=SECRET)
     path = photo(tmp_path / "a.jpg", f"-ThumbnailImage<={inner}", progressive=True, restart_marker_rows=1)

@@ -8,6 +8,7 @@ from typing import Any
 
 from hawksbill.errors import InputError
 from hawksbill.formats import gis, packages, photos
+from hawksbill.formats.held import InputFile
 from hawksbill.formats.source import Source
 from hawksbill.formats.tables import files
 
@@ -58,10 +59,12 @@ def _open_path(path: Path) -> Source:
     raise InputError(f"The format of {path} is not known. Its name must end in one of: {', '.join(known)}.")
 
 
-def _adapter_for(path: Path) -> Callable[[Path], Source] | None:
+def _adapter_for(path: Path) -> Callable[[InputFile], Source] | None:
     for suffixes, module, name in _ADAPTERS:
         if files.has_suffix(path, suffixes):
-            adapter: Callable[[Path], Source] = getattr(import_module(f"hawksbill.formats.{module}"), name)
+            adapter: Callable[[InputFile], Source] = getattr(
+                import_module(f"hawksbill.formats.{module}"), name
+            )
             return adapter
     return None
 

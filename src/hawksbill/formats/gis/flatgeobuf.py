@@ -6,12 +6,13 @@ from pathlib import Path
 
 from hawksbill.formats.gis import gdal
 from hawksbill.formats.gis.layers import Contents, Points, damaged, read_bytes
+from hawksbill.formats.held import InputFile
 from hawksbill.store.staging import Staging
 
 KIND = "FlatGeobuf"
 
 
-def read(path: Path) -> Contents:
+def read(path: InputFile) -> Contents:
     data = read_bytes(path)
     if not data.startswith(b"fgb\3fgb") or 0 not in data[:12]:
         raise damaged(path.name, KIND)

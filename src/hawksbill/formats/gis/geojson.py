@@ -11,6 +11,7 @@ import polars as pl
 
 from hawksbill.errors import InputError
 from hawksbill.formats.gis.layers import WGS84, Contents, Layer, Points, coordinate, read_bytes, shapely
+from hawksbill.formats.held import InputFile
 from hawksbill.formats.tables import text
 from hawksbill.formats.tables.jsonlines import JsonLinesTable, Record
 from hawksbill.store.staging import Staging
@@ -31,7 +32,7 @@ class _Properties(JsonLinesTable):
         return enumerate(self.records, 1)
 
 
-def read(path: Path) -> Contents:
+def read(path: InputFile) -> Contents:
     root = _parsed(path)
     try:
         features = _features(root)
@@ -49,10 +50,12 @@ def read(path: Path) -> Contents:
             "Save a plain table as CSV or JSON Lines."
         ) from None
     has_ids = any("id" in feature for feature in features)
-    return Contents([Layer(path.name, shapes, crs, attributes, properties)], ["feature ids"] * has_ids)
+    return Contents(
+        [Layer(path.name, shapes, crs, attributes, properties)], ["feature ids"] if has_ids else []
+    )
 
 
-def _parsed(path: Path) -> Any:
+def _parsed(path: InputFile) -> Any:
     data = read_bytes(path, text=True)
     encoding = text.detect_encoding(path.name, lambda: io.BytesIO(data))
     try:

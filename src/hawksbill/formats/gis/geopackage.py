@@ -10,6 +10,7 @@ from pathlib import Path
 from hawksbill.errors import InputError
 from hawksbill.formats.gis import gdal
 from hawksbill.formats.gis.layers import Contents, Points, counted, damaged
+from hawksbill.formats.held import HeldFile, InputFile, size_of
 from hawksbill.formats.tables.files import reading
 from hawksbill.store.staging import Staging
 
@@ -20,9 +21,9 @@ _APPLICATION_ID, _VERSION = 0x47504B47, 10400  # "GPKG" 1.4, by which GDAL knows
 _PLAIN = "type = 'table' AND rootpage > 0"
 
 
-def read(path: Path) -> Contents:
+def read(path: InputFile) -> Contents:
     with reading(str(path)):
-        if path.stat().st_size > MAX_BYTES:
+        if size_of(path) > MAX_BYTES:
             raise InputError(
                 f"{path.name} is over {MAX_BYTES // 10**9} GB. Export only the layers of points."
             )
@@ -39,13 +40,19 @@ def read(path: Path) -> Contents:
     )
 
 
-def _plain_copy(path: Path) -> tuple[bytes, list[str], int]:
-    """The database, the names of its feature tables, and how many other layers it had."""
+def _database(path: InputFile) -> bytes:
+    if isinstance(path, HeldFile):
+        return path.read_bytes()
     # A program that has the file open keeps its latest edits beside it. Otherwise nothing is put there.
     in_use = path.with_name(f"{path.name}-wal").exists()
     address = f"{path.resolve().as_uri()}?{'mode=ro' if in_use else 'immutable=1'}"
     with closing(sqlite3.connect(address, uri=True)) as given:
-        data = bytearray(given.serialize())
+        return given.serialize()
+
+
+def _plain_copy(path: InputFile) -> tuple[bytes, list[str], int]:
+    """The database, the names of its feature tables, and how many other layers it had."""
+    data = bytearray(_database(path))
     data[18:20] = b"\1\1"  # no write-ahead log, which a database in memory cannot have
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
         copy.deserialize(data)

@@ -14,6 +14,7 @@ import pyproj
 from hawksbill.errors import InputError
 from hawksbill.formats.gis.layers import Contents, Layer, Points, counted, from_wkb, shapely, to_wkb
 from hawksbill.formats.gis.systems import read_crs
+from hawksbill.formats.held import InputFile
 from hawksbill.formats.tables.header import distinct_names
 from hawksbill.formats.tables.parquet import ArrowColumns, geometry_types, open_parquet
 from hawksbill.store.staging import Staging
@@ -23,7 +24,7 @@ KIND = "GeoParquet"
 _DEFAULT_CRS = "OGC:CRS84"
 
 
-def read(path: Path) -> Contents:
+def read(path: InputFile) -> Contents:
     with open_parquet(path) as file:
         table = file.read()
         try:

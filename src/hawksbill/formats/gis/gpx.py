@@ -11,7 +11,6 @@ import polars as pl
 
 from hawksbill.formats.gis import markup
 from hawksbill.formats.gis.layers import (
-    UNCERTAINTY,
     WGS84,
     Contents,
     Layer,
@@ -22,7 +21,9 @@ from hawksbill.formats.gis.layers import (
     shapely,
 )
 from hawksbill.formats.gis.markup import PART, X, Y
+from hawksbill.formats.held import InputFile
 from hawksbill.formats.packages.xml import parse_xml
+from hawksbill.formats.terms import UNCERTAINTY
 from hawksbill.store.staging import Staging
 
 KIND = "GPX"
@@ -37,7 +38,7 @@ _ROOT = (
 _LEFT_OUT = "the file's bounds, links and extensions, and the names of its routes and tracks"
 
 
-def read(path: Path) -> Contents:
+def read(path: InputFile) -> Contents:
     root = markup.without_namespaces(parse_xml(path.name, read_bytes(path, text=True)))
     if root.tag != "gpx":
         raise damaged(path.name, KIND)

@@ -13,7 +13,6 @@ import polars as pl
 from hawksbill.formats.gis import markup
 from hawksbill.formats.gis.layers import (
     MAX_TEXT_BYTES,
-    UNCERTAINTY,
     WGS84,
     Contents,
     Layer,
@@ -25,9 +24,11 @@ from hawksbill.formats.gis.layers import (
     shapely,
 )
 from hawksbill.formats.gis.markup import PART, X, Y
+from hawksbill.formats.held import InputFile
 from hawksbill.formats.packages.members import open_members, write_members
 from hawksbill.formats.packages.xml import parse_xml
 from hawksbill.formats.tables.header import check_width
+from hawksbill.formats.terms import UNCERTAINTY
 from hawksbill.store.staging import Staging
 
 KIND = "KML"
@@ -51,7 +52,7 @@ _ROOT = (
 )
 
 
-def read(path: Path) -> Contents:
+def read(path: InputFile) -> Contents:
     root, unread = Element("all"), Counter[str]()
     for name, data in _documents(path, unread):
         root.append(markup.without_namespaces(parse_xml(name, data)))
@@ -69,7 +70,7 @@ def read(path: Path) -> Contents:
     return Contents(layers, ["the file's folders, styles and views", *counted(unread)])
 
 
-def _documents(path: Path, unread: Counter[str]) -> Iterator[tuple[str, bytes]]:
+def _documents(path: InputFile, unread: Counter[str]) -> Iterator[tuple[str, bytes]]:
     if path.suffix.lower() != ".kmz":
         yield path.name, read_bytes(path, text=True)
         return

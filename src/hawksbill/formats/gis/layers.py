@@ -14,13 +14,13 @@ import polars as pl
 from hawksbill.core.arrays import Floats
 from hawksbill.errors import InputError, require
 from hawksbill.formats.gis import FORMATS
+from hawksbill.formats.held import InputFile, size_of
 from hawksbill.formats.tables import files
 from hawksbill.store.staging import Staging
 
 shapely = require("shapely", extra="gis")
 
 WGS84 = "EPSG:4326"
-UNCERTAINTY = "coordinateUncertaintyInMeters"
 MAX_TEXT_BYTES = 1_000_000_000  # of GeoJSON, GPX and KML, which are parsed whole
 
 _CONTAINED = {".zip": "shapefile"} | dict.fromkeys(files.PARQUET, "geoparquet")
@@ -63,21 +63,21 @@ class Points(NamedTuple):
 class Format(Protocol):
     KIND: str
 
-    def read(self, path: Path) -> Contents: ...
+    def read(self, path: InputFile) -> Contents: ...
 
     def write(self, layers: Sequence[Points], path: Path, staging: Staging) -> None: ...
 
 
-def format_of(path: Path) -> Format:
+def format_of(path: InputFile) -> Format:
     known = FORMATS | _CONTAINED
     if path.suffix.lower() not in known:
         raise InputError(f"{path} is not a map file. Its name must end in one of: {', '.join(known)}.")
     return cast(Format, import_module(f"{__package__}.{known[path.suffix.lower()]}"))
 
 
-def read_bytes(path: Path, *, text: bool = False) -> bytes:
+def read_bytes(path: InputFile, *, text: bool = False) -> bytes:
     with files.reading(str(path)):
-        if text and path.stat().st_size > MAX_TEXT_BYTES:
+        if text and size_of(path) > MAX_TEXT_BYTES:
             raise InputError(f"{path.name} is over {MAX_TEXT_BYTES // 10**9} GB. Save it as a GeoPackage.")
         return path.read_bytes()
 
@@ -91,7 +91,8 @@ def counted(counts: Counter[str]) -> list[str]:
     phrases = []
     for thing, count in counts.items():
         noun, space, rest = thing.partition(" ")
-        phrases += [f"{count:,} {noun}{'s' * (count > 1)}{space}{rest}"] * (count > 0)
+        if count:
+            phrases.append(f"{count:,} {noun}{'s' if count > 1 else ''}{space}{rest}")
     return phrases
 
 

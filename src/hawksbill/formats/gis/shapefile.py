@@ -3,16 +3,17 @@
 import io
 import struct
 import zipfile
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hawksbill.errors import InputError
 from hawksbill.formats.gis import gdal
-from hawksbill.formats.gis.layers import UNCERTAINTY, Contents, Layer, Points, counted, damaged, read_bytes
+from hawksbill.formats.gis.layers import Contents, Layer, Points, damaged, read_bytes
 from hawksbill.formats.packages.members import open_members, write_members
+from hawksbill.formats.packages.package import phrases
 from hawksbill.formats.tables.files import reading
 from hawksbill.formats.tables.text import detect_encoding
+from hawksbill.formats.terms import UNCERTAINTY
 from hawksbill.store.staging import Staging
 
 KIND = "a Shapefile"
@@ -39,14 +40,15 @@ def read(path: Path) -> Contents:
 
 
 def _read_zip(path: Path) -> Contents:
-    members, layers, used = open_members(path), [], 0
+    members, layers, used = open_members(path), [], set[str]()
     stems = [name[:-4] for name in members.names if name.lower().endswith(".shp")]
     for number, stem in enumerate(stems, 1):
         found = {suffix: name for suffix in _PARTS if (name := members.find(stem + suffix))}
         parts = {suffix: members.read(name, max_bytes=_MAX_PART_BYTES) for suffix, name in found.items()}
         layers.append(_layer(f"{path.name}, layer {number}" if stems[1:] else path.name, parts))
-        used += len(parts)
-    return Contents(layers, counted(Counter({"file beside the Shapefile": len(members.names) - used})))
+        used.update(found.values())
+    others = (name for name in members.names if name not in used)
+    return Contents(layers, phrases(others, "which is not needed to read the Shapefile"))
 
 
 def _layer(name: str, parts: dict[str, bytes]) -> Layer:

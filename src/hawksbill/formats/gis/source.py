@@ -1,55 +1,46 @@
 """A map file as a source: each layer of points is a table."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from hawksbill.errors import InputError
 from hawksbill.formats.frames import FrameTable
-from hawksbill.formats.gis.layers import WGS84, Layer, Points, counted, format_of, shapely
+from hawksbill.formats.geometries import Geometries
+from hawksbill.formats.gis.layers import WGS84, Layer, Points, counted, format_of
+from hawksbill.formats.held import InputFile
 from hawksbill.formats.source import Published, Source
 from hawksbill.formats.tables import files
 from hawksbill.formats.tables.header import distinct_names
 from hawksbill.store.staging import Staging
 
 _SAME_FORMAT = ((".geojson", ".json"), files.PARQUET)
-_NONE, _POINT, _MULTIPOINT, _COLLECTION = -1, 0, 4, 7
-_KINDS = (
-    "point",
-    "line",
-    "line",
-    "polygon",
-    "set of several points",
-    "line",
-    "polygon",
-    "collection of shapes",
-)
-"""By Shapely's id for the type."""
 
 
 class LayerTable(FrameTable):
     """The features of a layer that are points, or have no geometry."""
 
     def __init__(self, layer: Layer) -> None:
-        shapes, kinds = _unwrapped(layer.shapes)
-        self._rows = np.flatnonzero(kinds <= _POINT)
-        self.withheld = Counter(_KINDS[kind] for kind in kinds[kinds > _POINT])
-        self.has_points = bool((kinds == _POINT).any())
-        points = np.where(kinds == _POINT, shapes, np.array(None))[self._rows]
-        self.has_heights = bool(shapely.has_z(points).any() or shapely.has_m(points).any())
+        self.geometries = Geometries(layer.shapes)
+        kept = ~self.geometries.is_other
         *_, y, x = distinct_names([*layer.attributes.columns, "geometry.y", "geometry.x"])
-        columns = [column.filter(kinds <= _POINT) for column in layer.attributes]
-        columns += [pl.Series(y, shapely.get_y(points), nan_to_null=True)]
-        columns += [pl.Series(x, shapely.get_x(points), nan_to_null=True)]
-        super().__init__(layer.name, pl.DataFrame(columns))
+        columns = [*layer.attributes, self.geometries.y.alias(y), self.geometries.x.alias(x)]
+        super().__init__(layer.name, pl.DataFrame(columns).filter(kept))
         self.declared_position = self._axes = (y, x)
         self.declared_crs, self.lacks_crs, self.handle = layer.crs, not layer.crs, layer.handle
-        self._form, self._crs = layer.form, layer.crs
-        self.published_crs = _publishable(layer.crs)
-        self.changes_crs = layer.crs is not None and self.published_crs is None
+        self._rows, self._form, self._crs = np.flatnonzero(kept), layer.form, layer.crs
+
+    def adopt_crs(self, crs: str) -> None:
+        from hawksbill.formats.gis.systems import read_crs
+
+        self._crs = read_crs(self.name, crs)
+
+    @property
+    def changes_crs(self) -> bool:
+        return self._crs is not None and _publishable(self._crs) is None
 
     def row_number(self, index: int) -> int:
         return int(self._rows[index]) + 1
@@ -58,8 +49,8 @@ class LayerTable(FrameTable):
         if not set(self._axes) <= set(rows.columns):
             raise InputError(f"The coordinates of {self.name} are its geometry. Leave out --lat and --lon.")
         y, x = (rows[axis].cast(pl.Float64).to_numpy() for axis in self._axes)
-        crs = self.published_crs
-        if self._crs and self.changes_crs:
+        crs = _publishable(self._crs)
+        if self._crs and not crs:
             from hawksbill.formats.gis.systems import converter
 
             x, y = (
@@ -67,18 +58,6 @@ class LayerTable(FrameTable):
             )
             crs = WGS84
         return Points(name, x, y, crs, rows.drop(self._axes), self._form)
-
-
-def _unwrapped(shapes: Any) -> tuple[Any, Any]:
-    """The shapes, each collection of one replaced by its part, and their types."""
-    shapes, kinds = shapes.copy(), shapely.get_type_id(shapes)
-    while (
-        single := np.isin(kinds, (_MULTIPOINT, _COLLECTION)) & (shapely.get_num_geometries(shapes) == 1)
-    ).any():
-        shapes[single] = shapely.get_geometry(shapes[single], 0)
-        kinds = shapely.get_type_id(shapes)
-    kinds[np.isin(kinds, (_POINT, _MULTIPOINT, _COLLECTION)) & shapely.is_empty(shapes)] = _NONE
-    return shapes, kinds
 
 
 def _publishable(crs: str | None) -> str | None:
@@ -90,26 +69,29 @@ def _publishable(crs: str | None) -> str | None:
 
 
 class GisFile(Source):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: InputFile) -> None:
         self._suffix, self._format = path.suffix.lower(), format_of(path)
         contents = self._format.read(path)
         tables = [LayerTable(layer) for layer in contents.layers]
-        self.tables = self._tables = [table for table in tables if table.has_points]
-        withheld = sum((table.withheld for table in tables), Counter[str]())
-        withheld["feature with no geometry"] = sum(len(t.frame) for t in tables if not t.has_points)
+        self.tables = self._tables = [table for table in tables if table.geometries.has_points]
+        withheld = sum((table.geometries.others for table in tables), Counter[str]())
+        withheld["feature with no geometry"] = sum(len(t.frame) for t in tables if t not in self._tables)
         if not self.tables:
             found = ", ".join(counted(withheld))
             raise InputError(
                 f"{path.name} holds no points{found and f', only {found}'}. "
                 "Only single points can be protected: convert its features to points first."
             )
-        self.left_out = [
-            *counted(withheld),
-            *["the heights and measures of points"] * any(t.has_heights for t in self._tables),
-            *["a custom CRS, whose origin can mark the place (the output is in WGS 84)"]
-            * any(t.changes_crs for t in self._tables),
-            *contents.left_out,
-        ]
+        self._withheld, self._unread = counted(withheld), contents.left_out
+
+    @property
+    def left_out(self) -> Sequence[str]:  # type: ignore[override]
+        said = list(self._withheld)
+        if any(table.geometries.has_heights for table in self._tables):
+            said.append("the heights and measures of points")
+        if any(table.changes_crs for table in self._tables):
+            said.append("a custom CRS, whose origin can mark the place (the output is in WGS 84)")
+        return said + self._unread
 
     def check_output(self, path: Path) -> None:
         suffixes = next((same for same in _SAME_FORMAT if self._suffix in same), (self._suffix,))

@@ -1,7 +1,7 @@
 """Related files, published side by side: each in its own format, under its own name."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from hawksbill.formats.packages.credit import DOWNLOAD_KEY, look_located
 from hawksbill.formats.packages.members import Writer
 from hawksbill.formats.packages.package import Package, unused_name
 from hawksbill.formats.packages.pictures import write_photos
+from hawksbill.formats.packages.redaction import CUT, Redactor
 from hawksbill.formats.packages.relations import relate
 from hawksbill.formats.photos.table import Photo, PhotoTable
 from hawksbill.formats.source import Published, Source
@@ -29,7 +30,8 @@ class Bundle(Package):
     def __init__(
         self, parts: Sequence[Part], *, photos: Sequence[Photo], zipped: bool, left_out: Iterable[str] = ()
     ) -> None:
-        self.zipped, self._parts, self._left_out = zipped, parts, list(left_out)
+        super().__init__(zipped=zipped)
+        self._parts, self._left_out = parts, list(left_out)
         self._photos = PhotoTable(_PHOTOS, photos) if photos else None
         contents = [part.content for part in parts]
         self.tables = [
@@ -39,14 +41,20 @@ class Bundle(Package):
         relate(
             [table for table in self.tables if table not in packaged and not isinstance(table, PhotoTable)]
         )
-        self.tables += filter(None, [self._photos])
+        if self._photos:
+            self.tables.append(self._photos)
         names: list[str] = []
         for table in self.tables:
             table.name, table.needs_position = unused_name(table.name, "", names), False
             names.append(table.name)
 
-    @property
-    def left_out(self) -> Sequence[str]:  # type: ignore[override]
+    def withhold_names(self, place_names: Collection[str]) -> None:
+        super().withhold_names(place_names)
+        for part in self._parts:
+            if isinstance(part.content, Package):
+                part.content.withhold_names(place_names)
+
+    def omitted(self) -> list[str]:
         said = [*self._left_out, *(self._photos.left_out if self._photos else ())]
         for name, content in self._parts:
             if isinstance(content, Source):
@@ -61,7 +69,7 @@ class Bundle(Package):
             write_photos(self._photos, published[self._photos], writer, folder=_PHOTOS)
             names.append(_PHOTOS)
         for name, content in self._parts:
-            names.append(_output_name(name, names))
+            names.append(_output_name(name, names, self.redactor))
             if isinstance(content, DelimitedTable):
                 with writer.create(names[-1]) as stream:
                     content.write_to(stream, published[content])
@@ -70,11 +78,12 @@ class Bundle(Package):
                     content.write(own, folder / names[-1], staging)
 
 
-def _output_name(name: str, taken: Sequence[str]) -> str:
-    """The file's own name, without its folders, unless that name would lead to the exact records."""
+def _output_name(name: str, taken: Sequence[str], redactor: Redactor) -> str:
+    """The file's own name, without its folders, unless that name tells the place or leads to the records."""
     base = PurePath(name).name
     suffix = found[0] if (found := re.search(r"(?i)\.[a-z]\w{1,9}(\.gz)?$", base)) else ""
     stem = base.removesuffix(suffix)
-    if DOWNLOAD_KEY.search(stem) or look_located([stem, stem.replace("_", " ")]).any():
+    located = look_located([stem, stem.replace("_", " ")]).any()
+    if located or DOWNLOAD_KEY.search(stem) or CUT in redactor.redacted(stem):
         stem = "records"
     return unused_name(stem, ".xlsx" if suffix.lower() in files.WORKBOOKS else suffix, taken)

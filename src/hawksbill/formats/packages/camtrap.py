@@ -1,7 +1,7 @@
 """Camera Trap Data Packages (Camtrap DP 1)."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import polars as pl
@@ -11,7 +11,7 @@ from hawksbill.formats import photos
 from hawksbill.formats.cells import as_text
 from hawksbill.formats.packages import DATAPACKAGE
 from hawksbill.formats.packages.camtrap_metadata import Json, objects, rebuilt_descriptor, rebuilt_resource
-from hawksbill.formats.packages.camtrap_tables import COLUMNS, REQUIRED, UNCERTAINTY, fitted
+from hawksbill.formats.packages.camtrap_tables import COLUMNS, OWN_UNCERTAINTY, REQUIRED, fitted
 from hawksbill.formats.packages.extent import Extent
 from hawksbill.formats.packages.members import Members, Writer, leaves
 from hawksbill.formats.packages.package import Package, phrases, write_text
@@ -27,6 +27,7 @@ def read_descriptor(members: Members, name: str) -> Json | None:
     """None if it describes some other kind of data package."""
     try:
         descriptor = json.loads(members.read(name))
+        json.dumps(descriptor, ensure_ascii=False).encode()  # half of a surrogate pair is not text
     except (ValueError, RecursionError):
         descriptor = None
     if not isinstance(descriptor, dict):
@@ -39,7 +40,8 @@ def read_descriptor(members: Members, name: str) -> Json | None:
 
 class CamtrapPackage(Package):
     def __init__(self, members: Members, descriptor: Json) -> None:
-        self.zipped, self._members, self._descriptor = members.zipped, members, descriptor
+        super().__init__(zipped=members.zipped)
+        self._members, self._descriptor = members, descriptor
         self._resources = {str(each.get("name")): each for each in objects(descriptor["resources"])}
         self._used = {members.find(DATAPACKAGE)}
         self._tables = {name: self._open(name) for name in COLUMNS}
@@ -51,8 +53,7 @@ class CamtrapPackage(Package):
         self._photos = self._open_photos(media)
         self.tables = [*self._tables.values(), *filter(None, [self._photos])]
 
-    @property
-    def left_out(self) -> Sequence[str]:  # type: ignore[override]
+    def omitted(self) -> list[str]:
         rest = (name for name in self._members.names if name not in self._used and name not in self._private)
         return [
             f"the descriptions, addresses and links in {DATAPACKAGE}",
@@ -121,6 +122,7 @@ class CamtrapPackage(Package):
             uncertainty_m=seen.uncertainty_m,
             days=seen.days,
             taxa=seen.taxa,
+            redactor=self.redactor,
         )
         writer.write(DATAPACKAGE, json.dumps(descriptor, indent=2, ensure_ascii=False).encode() + b"\n")
 
@@ -139,8 +141,8 @@ class _Seen:
 
     def watch(self, batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         for batch in batches:
-            if "deploymentStart" in batch and UNCERTAINTY in batch:
-                self.uncertainty_m = max([self.uncertainty_m, *batch[UNCERTAINTY].drop_nulls()])
+            if "deploymentStart" in batch and OWN_UNCERTAINTY in batch:
+                self.uncertainty_m = max([self.uncertainty_m, *batch[OWN_UNCERTAINTY].drop_nulls()])
                 for column in batch["deploymentStart", "deploymentEnd"]:
                     self.days.update(as_text(column).str.extract(r"^(\d{4}-\d\d-\d\d)").drop_nulls())
             if "scientificName" in batch:

@@ -6,6 +6,7 @@ from typing import Any
 
 from hawksbill.formats.packages.credit import DESCRIPTION, WITHHELD, credit, is_licence_link
 from hawksbill.formats.packages.extent import Box
+from hawksbill.formats.packages.redaction import Redactor
 
 Json = dict[str, Any]
 
@@ -15,6 +16,7 @@ _CHECKLIST = re.compile(
     r"|marinespecies\.org|wikidata\.org|ncbi\.nlm\.nih\.gov)/\S*"
 )
 _RANKS = ("kingdom", "phylum", "class", "order", "family", "genus")
+_PROSE = ("title", "acronym", "organization", "version", "bibliographicCitation")
 _WORLD = Box(-180, -90, 180, 90)
 _METRES_PER_DEGREE = 111_320
 
@@ -32,12 +34,13 @@ def rebuilt_descriptor(
     uncertainty_m: float,
     days: Collection[str],
     taxa: Collection[str],
+    redactor: Redactor,
 ) -> Json:
     """`box`, the largest `uncertainty_m`, `days` and `taxa` are those of the published rows."""
     contributors = [
         _kept(party, "title", "role", "organization") for party in objects(old.get("contributors"))
     ]
-    fresh = {
+    fresh: Json = {
         "resources": resources,
         "profile": _standard(old.get("profile")),
         **_kept(old, "created", "title", "version", "bibliographicCitation"),
@@ -54,6 +57,8 @@ def rebuilt_descriptor(
             if str(taxon.get("scientificName")) in taxa
         ],
     }
+    for part in (fresh, fresh["project"], *fresh["contributors"], *(fresh["licenses"] or ())):
+        part.update({key: redactor.redacted(part[key]) for key in _PROSE if key in part})
     return {key: value for key, value in fresh.items() if value is not None}
 
 

@@ -6,6 +6,7 @@ import polars as pl
 
 from hawksbill.errors import InputError
 from hawksbill.formats.cells import as_numbers, as_text
+from hawksbill.formats.terms import UNCERTAINTY
 
 _COLUMNS = {
     "deployments": """
@@ -26,7 +27,7 @@ COLUMNS = {name: text.replace("*", "").split() for name, text in _COLUMNS.items(
 REQUIRED = {name: [word[:-1] for word in text.split() if "*" in word] for name, text in _COLUMNS.items()}
 """Those that the standard requires, and for which no neutral value can stand in."""
 
-UNCERTAINTY = "coordinateUncertainty"
+OWN_UNCERTAINTY = "coordinateUncertainty"
 
 _NEUTRAL = {"filePublic": "false", "observationType": "unclassified"}
 _STARTS = ("deploymentStart", "timestamp", "eventStart", "classificationTimestamp")
@@ -40,10 +41,10 @@ def fitted(resource: str, given: Sequence[str], batch: pl.DataFrame) -> pl.DataF
         raise InputError(f"Camtrap DP requires column {lost[0]!r} of {resource}. Publish it with --keep.")
     order = [name for name in given if name in batch or name in COLUMNS[resource]]
     if resource == "deployments":
-        if UNCERTAINTY not in order:
-            order.insert(order.index("longitude") + 1, UNCERTAINTY)
-        metres = as_numbers(batch["coordinateUncertaintyInMeters"]).ceil().cast(pl.Int64)
-        batch = batch.with_columns(metres.replace(0, None).alias(UNCERTAINTY))
+        if OWN_UNCERTAINTY not in order:
+            order.insert(order.index("longitude") + 1, OWN_UNCERTAINTY)
+        metres = as_numbers(batch[UNCERTAINTY]).ceil().cast(pl.Int64)
+        batch = batch.with_columns(metres.replace(0, None).alias(OWN_UNCERTAINTY))
     batch = batch.with_columns(pl.lit(None, pl.String).alias(name) for name in order if name not in batch)
     neutral = (as_text(batch[name]).fill_null(value) for name, value in _NEUTRAL.items() if name in batch)
     return _with_whole_times(batch.with_columns(neutral))[order]

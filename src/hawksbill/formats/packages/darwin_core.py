@@ -22,7 +22,8 @@ _DATASET = re.compile(r"dataset/.*\.xml", re.IGNORECASE)
 
 class DarwinCoreArchive(Package):
     def __init__(self, members: Members, descriptor: str) -> None:
-        self.zipped, self._members, where = members.zipped, members, members.label(descriptor)
+        super().__init__(zipped=members.zipped)
+        self._members, self._descriptor, where = members, descriptor, members.label(descriptor)
         meta = parse_xml(where, members.read(descriptor))
         cores = meta.findall("{*}core")
         if len(cores) != 1:
@@ -39,7 +40,6 @@ class DarwinCoreArchive(Package):
             parse_xml(members.label(self._eml_name), members.read(self._eml_name)) if self._eml_name else None
         )
         self._eml = eml if eml is not None and local_name(eml) == "eml" else None
-        self.left_out = self._left_out(descriptor)
 
     def _join(self, where: str) -> None:
         core, *extensions = self._tables
@@ -55,8 +55,8 @@ class DarwinCoreArchive(Package):
             if occurrences and table not in occurrences and "occurrenceID" in table.columns:
                 table.joins = [*table.joins, Join("occurrenceID", occurrences[0], "occurrenceID")]
 
-    def _left_out(self, descriptor: str) -> list[str]:
-        used = {descriptor, *_CREDITS, *(name for table in self._tables for name in table.files)}
+    def omitted(self) -> list[str]:
+        used = {self._descriptor, *_CREDITS, *(name for table in self._tables for name in table.files)}
         said = [
             f"the columns of {t.files[0]} that have no term" for t in self._tables if t.has_unnamed_columns
         ]
@@ -77,17 +77,20 @@ class DarwinCoreArchive(Package):
         for table in self._tables:
             names.append(_file_name(table, names))
             section = table.write_to(writer, names[-1], extent.watch(published[table]))
-            if len(self._tables) > 1 and section.find("id") is section.find("coreid") is None:
+            has_key = any(child.tag in ("id", "coreid") for child in section)
+            if len(self._tables) > 1 and not has_key:
                 raise InputError(f"Column {table.key!r} joins the archive's files, so it cannot be dropped.")
             meta.append(section)
         if self._eml is not None:
             meta.set("metadata", "metadata.xml" if self._eml_name == "metadata.xml" else "eml.xml")
-            writer.write(meta.attrib["metadata"], rebuilt_eml(self._eml, extent.box()))
+            writer.write(meta.attrib["metadata"], rebuilt_eml(self._eml, extent.box(), self.redactor))
         writer.write(META_XML, xml_bytes(meta))
         for name in _CREDITS:
             if name in self._members.names and all(name not in table.files for table in self._tables):
                 lines = credit_lines(self._members.read(name).decode("utf-8-sig", "replace").splitlines())
-                writer.write(name, "".join(f"{line}\n" for line in lines if line).encode())
+                writer.write(
+                    name, "".join(f"{self.redactor.redacted(line)}\n" for line in lines if line).encode()
+                )
 
 
 def _file_name(table: ArchiveTable, taken: list[str]) -> str:

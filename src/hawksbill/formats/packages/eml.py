@@ -6,16 +6,18 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from hawksbill.formats.packages.credit import DESCRIPTION, WITHHELD, credit, is_licence_link
 from hawksbill.formats.packages.extent import Box
+from hawksbill.formats.packages.redaction import Redactor
 from hawksbill.formats.packages.xml import xml_bytes
 
 _NAMESPACE = re.compile(r"\{((?:eml://|https://eml\.)ecoinformatics\.org/eml-2\.\d\.\d)\}eml")
 _DEFAULT_NAMESPACE = "eml://ecoinformatics.org/eml-2.1.1"
 _PROFILE = re.compile(r"\S+\s+https?://rs\.gbif\.org/schema/eml-gbif-profile/[\d.]+/eml\.xsd")
+_PROSE = ("title", "organizationName", "para", "citetitle", "citation")
 _XSI = "http://www.w3.org/2001/XMLSchema-instance"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 
 
-def rebuilt_eml(old: Element, box: Box | None) -> bytes:
+def rebuilt_eml(old: Element, box: Box | None, redactor: Redactor) -> bytes:
     """Elements come in the order of the schema, and a required one that is withheld says so."""
     source, dataset = next(old.iterfind("{*}dataset"), Element("dataset")), Element("dataset")
     for title in source.iterfind("{*}title"):
@@ -33,13 +35,24 @@ def rebuilt_eml(old: Element, box: Box | None) -> bytes:
         _add_coverage(dataset, box)
     dataset.extend([*_parties(source, "contact"), *_parties(source, "publisher")])
 
+    _redact(dataset, redactor)
+
     root = _root(old, package_id=str(uuid.uuid5(uuid.NAMESPACE_OID, tostring(dataset, "unicode"))))
     root.append(dataset)
     for gbif in old.findall("{*}additionalMetadata/{*}metadata/{*}gbif")[:1]:
         extra = _add(root, "additionalMetadata/metadata/gbif")
         for tag in ("dateStamp", "hierarchyLevel", "citation"):
             _copy(gbif, extra, tag)
+        _redact(extra, redactor)
     return xml_bytes(root)
+
+
+def _redact(parent: Element, redactor: Redactor) -> None:
+    for element in parent.iter():
+        if element.tag in _PROSE and element.text and element.text != DESCRIPTION:
+            element.text = redactor.redacted(element.text)
+        if element.tail:
+            element.tail = redactor.redacted(element.tail)
 
 
 def _root(old: Element, *, package_id: str) -> Element:

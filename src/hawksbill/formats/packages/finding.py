@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hawksbill.errors import InputError
 from hawksbill.formats import photos
+from hawksbill.formats.held import InputFile
 from hawksbill.formats.packages import DATAPACKAGE, META_XML, camtrap, darwin_core
 from hawksbill.formats.packages.bundle import Bundle, Part
 from hawksbill.formats.packages.members import Members, open_members
@@ -18,7 +19,7 @@ from hawksbill.formats.tables import files
 from hawksbill.formats.tables.delimited import DelimitedTable
 from hawksbill.formats.tables.header import names_axes
 
-Adapter = Callable[[Path], Source]
+Adapter = Callable[[InputFile], Source]
 AdapterFor = Callable[[Path], Adapter | None]
 
 _SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")
@@ -57,7 +58,7 @@ def open_described(path: Path) -> Source:
     raise InputError(f"{path} does not describe a Camtrap DP. Name its folder, or its tables.")
 
 
-def open_several(paths: Sequence[Path], open_one: Adapter) -> Source:
+def open_several(paths: Sequence[Path], open_one: Callable[[Path], Source]) -> Source:
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("A file is named twice. Name each input once.")
     parts, pictures = [], []
@@ -91,7 +92,7 @@ def _part(members: Members, name: str, adapter_for: AdapterFor) -> Part | None:
         table = _text_table(members, name)
         return Part(name, table) if table else None
     adapter = adapter_for(path)
-    return Part(name, adapter(members.local(name))) if adapter else None
+    return Part(name, adapter(members.file(name))) if adapter else None
 
 
 def _text_table(members: Members, name: str) -> DelimitedTable | None:

@@ -4,7 +4,6 @@ import io
 import shutil
 import stat
 import tempfile
-import weakref
 import zipfile
 import zlib
 from abc import ABC, abstractmethod
@@ -15,6 +14,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO, cast
 
 from hawksbill.errors import InputError
+from hawksbill.formats.held import MAX_HELD_BYTES, HeldFile, InputFile, size_of
 from hawksbill.formats.tables.files import Opener, open_bytes, reading
 from hawksbill.store.staging import Staging
 
@@ -29,7 +29,7 @@ _CLUTTER = ("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini")
 class Members(ABC):
     """Files under relative names with forward slashes, without any folder that wraps them all."""
 
-    path: Path
+    path: InputFile
     names: list[str]
     zipped: bool
 
@@ -37,13 +37,17 @@ class Members(ABC):
     def open(self, name: str) -> IO[bytes]:
         """The member's bytes from their start. Damage raises InputError, as it is read."""
 
-    @abstractmethod
-    def local(self, name: str) -> Path:
-        """The member as a file, for a library that needs one. It lasts as long as this object."""
+    def path_of(self, name: str) -> Path | None:
+        """Where the member is an ordinary file."""
+        return None
+
+    def file(self, name: str) -> InputFile:
+        """The member, for the adapter of its format."""
+        return self.path_of(name) or HeldFile(self.label(name), self.read(name, max_bytes=MAX_HELD_BYTES))
 
     def label(self, name: str) -> str:
         """What messages call the member."""
-        return f"{self.path.name or self.path.resolve().name}/{name}"
+        return f"{self.path.name or Path.cwd().name}/{name}"
 
     def read(self, name: str, *, max_bytes: int = SMALL_BYTES) -> bytes:
         with reading(self.label(name)), self.open(name) as stream:
@@ -54,7 +58,8 @@ class Members(ABC):
 
     def opener(self, name: str) -> Opener:
         """For reading a table. In a folder, it may be gzipped."""
-        return partial(self.open, name) if self.zipped else partial(open_bytes, self.local(name))
+        path = self.path_of(name)
+        return partial(open_bytes, path) if path else partial(self.open, name)
 
     def verify(self, name: str) -> None:
         """Refuse a damaged member."""
@@ -72,8 +77,8 @@ class Members(ABC):
         return {name.lower(): name for name in self.names} | {name: name for name in self.names}
 
 
-def open_members(path: Path) -> Members:
-    return _Folder(path) if path.is_dir() else _Zip(path)
+def open_members(path: InputFile) -> Members:
+    return _Folder(path) if isinstance(path, Path) and path.is_dir() else _Zip(path)
 
 
 def leaves(name: str) -> bool:
@@ -94,16 +99,17 @@ def _unwrapped(names: Iterable[str]) -> dict[str, str]:
     return {"/".join(path[wrapped:]): name for name, path in parts.items()}
 
 
-def _check_count(path: Path, count: int) -> None:
+def _check_count(path: InputFile, count: int) -> None:
     if count > MAX_MEMBERS:
         raise InputError(f"{path} holds more than {MAX_MEMBERS:,} files. Split it.")
 
 
-def _link_error(path: Path, name: str) -> InputError:
+def _link_error(path: InputFile, name: str) -> InputError:
     return InputError(f"{path}: {name!r} is a link or a device. Put the file itself in its place.")
 
 
 class _Folder(Members):
+    path: Path
     zipped = False
 
     def __init__(self, path: Path) -> None:
@@ -126,24 +132,24 @@ class _Folder(Members):
                     folders.append(entry)
 
     def open(self, name: str) -> IO[bytes]:
-        return self.local(name).open("rb")
+        return self.path_of(name).open("rb")
 
-    def local(self, name: str) -> Path:
+    def path_of(self, name: str) -> Path:
         return self.path / self._files[name]
 
 
 class _Zip(Members):
     zipped = True
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: InputFile) -> None:
         self.path = path
         with _unpacking(str(path)):
-            self._zip = zipfile.ZipFile(path)
+            self._zip = zipfile.ZipFile(path if isinstance(path, Path) else path.open("rb"))
         entries = [entry for entry in self._zip.infolist() if not entry.filename.endswith(("/", "\\"))]
         _check_count(path, len(entries))
         for entry in entries:
             self._check(entry)
-        allowed = min(max(SMALL_BYTES, MAX_EXPANSION * path.stat().st_size), MAX_UNPACKED_BYTES)
+        allowed = min(max(SMALL_BYTES, MAX_EXPANSION * size_of(path)), MAX_UNPACKED_BYTES)
         if sum(entry.file_size for entry in entries) > allowed:
             raise InputError(
                 f"{path} unpacks to more than {MAX_EXPANSION} times its size, or "
@@ -167,22 +173,6 @@ class _Zip(Members):
     def open(self, name: str) -> IO[bytes]:
         with _unpacking(self.label(name)):
             return cast(IO[bytes], _Unpacked(self.label(name), self._zip.open(self._entries[name])))
-
-    def local(self, name: str) -> Path:
-        path = self._scratch / name
-        with reading(self.label(name)):
-            if not path.exists():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                with self.open(name) as stream, path.open("xb") as file:
-                    shutil.copyfileobj(stream, file, 1 << 20)
-        return path
-
-    @cached_property
-    def _scratch(self) -> Path:
-        """A folder for its owner only, which goes with this object or with the process."""
-        folder = tempfile.mkdtemp(prefix="hawksbill-")
-        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        return Path(folder)
 
 
 class _Unpacked(io.BufferedIOBase):

@@ -3,7 +3,7 @@
 import io
 import re
 from abc import abstractmethod
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import polars as pl
 from hawksbill.errors import InputError
 from hawksbill.formats.packages import SUFFIXES
 from hawksbill.formats.packages.members import Writer, write_members
+from hawksbill.formats.packages.redaction import Redactor
 from hawksbill.formats.source import Published, Source
 from hawksbill.formats.tables import files
 from hawksbill.formats.tables.delimited import DelimitedTable
@@ -23,7 +24,20 @@ _FILE_SUFFIX = re.compile(r"\.[a-z]{2,8}", re.IGNORECASE)
 
 
 class Package(Source):
-    zipped = False
+    def __init__(self, *, zipped: bool) -> None:
+        self.zipped, self.redactor = zipped, Redactor()
+
+    def withhold_names(self, place_names: Collection[str]) -> None:
+        self.redactor = Redactor(place_names)
+
+    @property
+    def left_out(self) -> Sequence[str]:  # type: ignore[override]
+        cut = ["the tables' place names in titles, credits and file names"] if self.redactor.has_cut else []
+        return [*self.omitted(), *cut]
+
+    @abstractmethod
+    def omitted(self) -> list[str]:
+        """A phrase for each member, or part of one, that is not published."""
 
     @abstractmethod
     def fill(self, published: Published, writer: Writer) -> None:

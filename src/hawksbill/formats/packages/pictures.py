@@ -7,18 +7,13 @@ from functools import partial
 import polars as pl
 
 from hawksbill.formats.packages.members import Members, Writer
-from hawksbill.formats.photos.table import Photo, PhotoTable
-
-_LARGEST_BYTES = 1_000_000_000
+from hawksbill.formats.photos.table import LARGEST_BYTES, Photo, PhotoTable
 
 
 def photos_of(members: Members, names: Mapping[str, str]) -> list[Photo]:
     """`names` gives the member for each name that a photo goes by."""
-    read = partial(members.read, max_bytes=_LARGEST_BYTES)
-    return [
-        Photo(name, partial(read, member), None if members.zipped else members.local(member))
-        for name, member in names.items()
-    ]
+    read = partial(members.read, max_bytes=LARGEST_BYTES)
+    return [Photo(name, partial(read, member), members.path_of(member)) for name, member in names.items()]
 
 
 def write_photos(

@@ -40,3 +40,13 @@ def _needed(marker: int, body: bytes) -> bytes:
     if marker == 0xEE and body.startswith(b"Adobe"):
         return body[:12]  # the colour transform
     return b""
+
+
+def with_exif(data: bytes, block: bytes) -> bytes:
+    """A bare JPEG with an EXIF block, which goes first, or after JFIF."""
+    body, at = b"Exif\0\0" + block, len(_START)
+    if len(body) + 2 > 0xFFFF:
+        raise Unfit("has credits that are too long for EXIF (shorten them)")
+    if data.startswith(b"\xff\xe0", at):
+        at += 2 + int.from_bytes(data[at + 2 : at + 4])
+    return b"".join([data[:at], b"\xff\xe1", (len(body) + 2).to_bytes(2), body, data[at:]])

@@ -9,12 +9,11 @@ from hawksbill.errors import InputError
 from hawksbill.formats.photos import SUFFIXES
 from hawksbill.formats.photos.bare import kind_named
 from hawksbill.formats.photos.parsing import Unfit
-from hawksbill.formats.photos.table import Cleaned, Photo, PhotoTable
+from hawksbill.formats.photos.table import LARGEST_BYTES, Cleaned, Photo, PhotoTable
 from hawksbill.formats.source import Published, Source
 from hawksbill.formats.tables import files
 from hawksbill.store.staging import Staging
 
-LARGEST_BYTES = 1_000_000_000
 _NOT_A_PHOTO = "is not a JPEG, TIFF, HEIC or PNG photo"
 
 

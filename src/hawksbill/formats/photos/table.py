@@ -7,17 +7,19 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from hawksbill.formats.photos import tags
+from hawksbill.formats.photos import exif, jpeg, tags
 from hawksbill.formats.photos.bare import bare
 from hawksbill.formats.photos.exiftool import ExifTool, Tags
 from hawksbill.formats.photos.parsing import Unfit
 from hawksbill.formats.source import Table
+from hawksbill.formats.terms import UNCERTAINTY
 
 FILE_ID = "photoID"
+LARGEST_BYTES = 1_000_000_000
 _HANDLE = "\0photo"
 _SCHEMA = pl.Schema(
     {_HANDLE: pl.Int64(), FILE_ID: pl.String()}
-    | dict.fromkeys([tags.LAT, tags.LON, tags.UNCERTAINTY], pl.Float64())
+    | dict.fromkeys([tags.LAT, tags.LON, UNCERTAINTY], pl.Float64())
     | dict.fromkeys([tags.TIME, tags.PLACE, *tags.TEXTS], pl.String())
 )
 
@@ -94,14 +96,15 @@ class PhotoTable(Table):
 
     def _clean(self, photo: Photo, row: dict[str, Any], folder: Path) -> bytes:
         own = self._rows[row[_HANDLE]]
-        row = row | {
-            name: None for name in tags.TEXTS if row.get(name) != own[name]
-        }  # no pseudonym as credit
-        wanted = self._looks[row[_HANDLE]] | tags.tags_of(row)
-        draft = folder / f"photo{photo.suffix}"
-        draft.write_bytes(bare(photo.read(), name=photo.name))
-        if wanted:
-            self._exiftool.write(draft, wanted)
+        changed = [name for name in tags.TEXTS if row.get(name) != own[name]]  # a pseudonym is no credit
+        wanted = self._looks[row[_HANDLE]] | tags.tags_of(row | dict.fromkeys(changed))
+        data, draft = bare(photo.read(), name=photo.name), folder / f"photo{photo.suffix}"
+        if jpeg.is_one(data):
+            draft.write_bytes(jpeg.with_exif(data, exif.block(wanted)) if wanted else data)
+        else:
+            draft.write_bytes(data)
+            if wanted:
+                self._exiftool.write(draft, wanted)
         data = draft.read_bytes()
         tags.verify(self._exiftool.read(data, tags.CHECK_OPTIONS, path=draft), wanted)
         return data

@@ -8,8 +8,9 @@ from typing import Any
 from hawksbill.formats.photos.exiftool import Tags
 from hawksbill.formats.photos.parsing import DAMAGED, Unfit
 from hawksbill.formats.photos.tiff import LAYOUT_TAGS
+from hawksbill.formats.terms import UNCERTAINTY
 
-LAT, LON, UNCERTAINTY, TIME = "latitude", "longitude", "coordinateUncertaintyInMeters", "timestamp"
+LAT, LON, TIME = "latitude", "longitude", "timestamp"
 PLACE = "locality"  # never written: it lets the release recognise the place's name in other text
 
 # Each column, the tag that it is written to, and another that it can be read from.

@@ -24,11 +24,11 @@ _STRIPS, _TILES = (273, 279), (324, 325)  # offsets and sizes
 _MAP_TAGS = {33922, 34264, 34735}
 _RAW_TAGS = {50706, 50752}
 _OLD_JPEG, _JPEG = (6,), (7,)
-_LONG = 4
+LONG = 4
 _TYPE_BYTES = {1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 10: 8, 11: 4, 12: 8}
 
 
-class _Field(NamedTuple):
+class Field(NamedTuple):
     type: int
     value: bytes
 
@@ -37,7 +37,7 @@ class _Field(NamedTuple):
         return struct.unpack(f"{order}{len(self.value) // _TYPE_BYTES[self.type]}{code}", self.value)
 
 
-_Page = dict[int, _Field]
+_Page = dict[int, Field]
 
 
 def is_one(data: bytes) -> bool:
@@ -51,13 +51,18 @@ def bare(data: bytes) -> bytes:
     out, link = bytearray(data[:4] + bytes(4)), 4
     for page in _pages(data, order, budget):
         _move_pixels(page, data, out, order, budget)
-        entries = [_entry(tag, field, out, order) for tag, field in sorted(page.items())]
-        start = _append(out, struct.pack(f"{order}H", len(entries)) + b"".join(entries) + bytes(4))
+        start = append_directory(out, page, order)
         struct.pack_into(f"{order}I", out, link, start)
         link = len(out) - 4
     if link == 4:
         raise Unfit("has no full-size page (export it as an ordinary TIFF)")
     return bytes(out)
+
+
+def append_directory(out: bytearray, fields: dict[int, Field], order: str) -> int:
+    """Add the fields, ending with a blank link to the next directory, and say where they start."""
+    entries = [_entry(tag, field, out, order) for tag, field in sorted(fields.items())]
+    return _append(out, struct.pack(f"{order}H", len(entries)) + b"".join(entries) + bytes(4))
 
 
 def _pages(data: bytes, order: str, budget: Budget) -> Iterator[_Page]:
@@ -77,7 +82,7 @@ def _pages(data: bytes, order: str, budget: Budget) -> Iterator[_Page]:
                 raise Unfit("is a raw photo (export it as a JPEG or an ordinary TIFF)")
             if tag in LAYOUT_TAGS or tag == _SUBFILE_TYPE:
                 size, (start,) = length * _TYPE_BYTES[kind], struct.unpack(f"{order}I", value)
-                page[tag] = _Field(kind, value[:size] if size <= 4 else budget.cut(data, start, size))
+                page[tag] = Field(kind, value[:size] if size <= 4 else budget.cut(data, start, size))
         is_preview = _SUBFILE_TYPE in page and page.pop(_SUBFILE_TYPE).numbers(order)[0] & 1
         if not is_preview:
             yield page
@@ -99,10 +104,10 @@ def _move_pixels(page: _Page, data: bytes, out: bytearray, order: str, budget: B
         page[_JPEG_TABLES] = tables._replace(value=jpeg.bare(tables.value, tables_only=True))
     moved = [_append(out, piece) for piece in pieces], [len(piece) for piece in pieces]
     for tag, numbers in zip(tags, moved, strict=True):
-        page[tag] = _Field(_LONG, struct.pack(f"{order}{len(numbers)}I", *numbers))
+        page[tag] = Field(LONG, struct.pack(f"{order}{len(numbers)}I", *numbers))
 
 
-def _entry(tag: int, field: _Field, out: bytearray, order: str) -> bytes:
+def _entry(tag: int, field: Field, out: bytearray, order: str) -> bytes:
     value = field.value if len(field.value) <= 4 else struct.pack(f"{order}I", _append(out, field.value))
     return struct.pack(f"{order}HHI4s", tag, field.type, len(field.value) // _TYPE_BYTES[field.type], value)
 

@@ -11,6 +11,7 @@ import polars as pl
 from hawksbill.errors import InputError
 from hawksbill.formats.cells import TEXT, as_text
 from hawksbill.formats.frames import FrameTable
+from hawksbill.formats.held import InputFile
 from hawksbill.formats.source import Published, Source
 from hawksbill.formats.tables import files, margins
 from hawksbill.formats.tables.excel_writer import TIME_ONLY_DAY, write_workbook
@@ -43,7 +44,7 @@ class Sheet(FrameTable):
 class Workbook(Source):
     """Sheets go by their number, in messages too, because a sheet's name can name a place."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: InputFile) -> None:
         self._sheets: list[Sheet] = []
         left_out = []
         headless = None
@@ -78,7 +79,7 @@ class Workbook(Source):
         staging.create(path).write(write_workbook(sheets))
 
 
-def _grids(path: Path) -> list[pl.DataFrame | None]:
+def _grids(path: InputFile) -> list[pl.DataFrame | None]:
     """The cells of each sheet, from its first row; None for a hidden sheet."""
     with files.reading(path.name):
         data = path.read_bytes()

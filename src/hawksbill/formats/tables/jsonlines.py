@@ -13,6 +13,7 @@ import polars as pl
 
 from hawksbill.errors import InputError
 from hawksbill.formats.cells import TEXT
+from hawksbill.formats.held import InputFile
 from hawksbill.formats.source import Published, Source, Table
 from hawksbill.formats.tables import files, text
 from hawksbill.formats.tables.header import check_width, distinct_names
@@ -147,8 +148,9 @@ def _is_too_deep(record: Record) -> bool:
 
 
 class JsonLinesFile(Source):
-    def __init__(self, path: Path) -> None:
-        self._table = JsonLinesTable(path.name, partial(files.open_bytes, path))
+    def __init__(self, path: InputFile) -> None:
+        opener = partial(files.open_bytes, path) if isinstance(path, Path) else partial(path.open, "rb")
+        self._table = JsonLinesTable(path.name, opener)
         self.tables = [self._table]
 
     def check_output(self, path: Path) -> None:

@@ -12,7 +12,6 @@ from hawksbill.formats.source import Published
 from hawksbill.formats.tables.header import check_width, distinct_names
 
 _ROW = "row"  # where a cell that Polars cannot hold is found in the given frame
-_POINT = 0  # Shapely's id for the type
 
 
 class PandasSource(FrameSource):
@@ -40,18 +39,15 @@ class PandasSource(FrameSource):
             self._table.declared_crs = frame.crs.to_string() if frame.crs else None
 
     def _axes(self, geometry: Any) -> list[pl.Series]:
-        import shapely
+        from hawksbill.formats.geometries import Geometries
 
-        shapes = np.asarray(geometry.array)
-        present = ~(shapely.is_missing(shapes) | shapely.is_empty(shapes))
-        is_point = present & (shapely.get_type_id(shapes) == _POINT)
-        points = np.where(is_point, shapes, np.array(None))
-        self.left_out = ["geometries that are not points"] * bool((present & ~is_point).any())
-        self.left_out += ["the heights of points"] * bool(shapely.has_z(points).any())
-        return [
-            pl.Series(self._y, shapely.get_y(points), nan_to_null=True),
-            pl.Series(self._x, shapely.get_x(points), nan_to_null=True),
-        ]
+        geometries, left_out = Geometries(np.asarray(geometry.array)), []
+        if geometries.others:
+            left_out.append("geometries that are not points")
+        if geometries.has_heights:
+            left_out.append("the heights of points")
+        self.left_out = left_out
+        return [geometries.y.alias(self._y), geometries.x.alias(self._x)]
 
     def collect(self, published: Published) -> Any:
         rows = pl.concat(published[self._table])

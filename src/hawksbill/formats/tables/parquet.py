@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hawksbill.errors import InputError
+from hawksbill.formats.held import InputFile
 from hawksbill.formats.source import Published, Source, Table
 from hawksbill.formats.tables import files
 from hawksbill.formats.tables.header import check_width, distinct_names
@@ -24,7 +25,7 @@ _CELLS_AT_ONCE = 4_000_000
 
 
 @contextmanager
-def open_parquet(path: Path) -> Iterator[Any]:
+def open_parquet(path: InputFile) -> Iterator[Any]:
     with files.reading(path.name), path.open("rb") as stream:
         try:
             yield pq.ParquetFile(stream, pre_buffer=False, buffer_size=1 << 20)
@@ -66,7 +67,7 @@ class ArrowColumns:
 
 
 class ParquetTable(Table):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: InputFile) -> None:
         self.name = path.name
         self._path = path
         with open_parquet(path) as file:
@@ -122,7 +123,7 @@ def _plain_type(dtype: Any) -> Any:
 
 
 class ParquetFile(Source):
-    def __new__(cls, path: Path) -> Any:
+    def __new__(cls, path: InputFile) -> Any:
         """A file with a geometry is a map, whose suffix is the same."""
         with open_parquet(path) as file:
             is_map = b"geo" in (file.metadata.metadata or {}) or geometry_types(file)
@@ -132,7 +133,7 @@ class ParquetFile(Source):
 
         return GisFile(path)
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: InputFile) -> None:
         self._table = ParquetTable(path)
         self.tables = [self._table]
         self.left_out = self._table.arrow.left_out
