@@ -119,3 +119,9 @@ def test_an_id_under_another_key_is_passed_over_and_proves_nothing():
     assert paired_by(true, release, id="record_id") == "order"
     with pytest.raises(hb.InputError, match="--key-file"):
         hb.audit(true, shuffled(release.data), radius="1km", id="record_id", key=KEY)
+
+
+@pytest.mark.parametrize("region", [{"within": "land"}, {"within": "coast", "width": "100m", "shore": "30m"}])
+def test_the_statement_says_enough_to_pair_a_release_on_the_coastline(region):
+    true = pl.DataFrame({"lat": np.linspace(2.30, 2.34, 40), "lon": np.linspace(102.078, 102.058, 40)})
+    assert paired_by(true, hb.protect(true, radius="1km", key=KEY, **region)) == "the key"

@@ -17,6 +17,7 @@ from hawksbill.errors import InputError
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.locate import Layout, read_all_points
 from hawksbill.release import settings
+from hawksbill.release.within import open_region
 from hawksbill.store.keys import KeyLike
 from hawksbill.store.ledger import dataset_name
 
@@ -105,6 +106,4 @@ def _confinement(within: Any, **options: Any) -> dict[str, Any]:
 def _region(confinement: dict[str, Any]) -> Any:
     if not confinement:
         return None
-    from hawksbill.release.within import open_region
-
     return open_region(confinement["within"], width=confinement.get("width"), shore=confinement.get("shore"))

@@ -16,6 +16,7 @@ from hawksbill.formats.opening import input_paths
 from hawksbill.formats.tables.files import reading
 from hawksbill.release.result import Release
 from hawksbill.release.settings import Publish, Setting
+from hawksbill.release.within import NAMED
 from hawksbill.store.staging import statement_path
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ class Stated(NamedTuple):
     uncertainty_m: float = 0
     move: "Move | None" = None
     """How points were brought into a region, if they were."""
+    region: dict[str, str] | None = None
+    """The options that open that region again, if it is the land, the sea or the coast."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,12 +69,18 @@ def _layouts(truth: Sheet, layout: Layout) -> Iterator[Layout]:
 def _stated(statement: str, name: str) -> list[Stated]:
     try:
         fields = json.loads(re.findall(r"```json(.*?)```", statement, re.DOTALL)[-1])
-        return [
-            Stated(_setting(each), float(each.get("uncertainty_m", 0)), each.get("within", {}).get("move"))
-            for each in fields.get("settings", [fields])
-        ]
+        return [_stated_setting(each) for each in fields.get("settings", [fields])]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise InputError(f"{name} has lost its block of settings. Restore it, or move it away.") from None
+
+
+def _stated_setting(fields: dict[str, Any]) -> Stated:
+    within = fields.get("within", {})
+    options = {
+        name: value for name, value in within.get("options", {}).items() if name in ("within", "shore")
+    }
+    region = options if options.get("within") in NAMED else None  # a statement never names a file to open
+    return Stated(_setting(fields), float(fields.get("uncertainty_m", 0)), within.get("move"), region)
 
 
 def _setting(fields: dict[str, Any]) -> Setting:

@@ -15,6 +15,7 @@ from hawksbill.core.key import Key
 from hawksbill.core.lattice import Lattice
 from hawksbill.release.methods import Method, method_for
 from hawksbill.release.settings import Publish
+from hawksbill.release.within import Within
 from hawksbill.store.keys import KeyLike, key_paths, resolve_key
 
 _REWRITING_DEG = 2e-6  # how far a format or a projection can move a point as it is written and read
@@ -62,15 +63,12 @@ def replays(
     region: dict[str, Any],
     dataset: str | None,
 ) -> list[Replay]:
-    """`region` holds --within and its options, or nothing."""
+    """`region` holds --within and its options, or nothing, in which case the statement may name them."""
     sizes = np.abs(np.concatenate([truth.located.lat[truth.placed] for truth in truths]))
     found = []
-    for setting, _, move in stated:
-        within = None
-        if move and region:
-            from hawksbill.release.within import Within
-
-            within = Within(**region, move=move)
+    for setting, _, move, stated_region in stated:
+        options: dict[str, Any] = region or stated_region or {}
+        within = Within(**options, move=move) if move and options else None
         if setting != Publish.WITHHOLD:
             latitudes = float(sizes.min()), float(sizes.max())
             found.append(

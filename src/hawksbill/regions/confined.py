@@ -49,6 +49,7 @@ class Confined(ABC):
     def as_dict(self) -> dict[str, Any]:
         return {
             "region": self.region.name,
+            **({"options": dict(self.region.options)} if self.region.options else {}),
             "move": self.move,
             "prior": "uniform" if self.prior is None else "public",
             "uncertainty_m": self.uncertainty_m,

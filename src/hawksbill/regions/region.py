@@ -1,6 +1,8 @@
 """What every region can answer. Points are flat arrays of degrees, in which NaN is a blank."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from types import MappingProxyType
 
 from hawksbill.core.arrays import Floats, LatLon, Mask
 
@@ -10,6 +12,9 @@ class Region(ABC):
 
     name: str
     """What a public statement calls it."""
+
+    options: Mapping[str, str] = MappingProxyType({})
+    """The options that open it again, if it needs no file."""
 
     span_m: float
     """No two of its points are further apart."""

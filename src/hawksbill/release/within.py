@@ -77,7 +77,9 @@ def open_region(within: Any, *, width: str | None = None, shore: str | None = No
         grow_m = COAST_WIDTH_M / 2
     pieces = coast.pieces(kind)
     name = f"the {kind}" + (f" and {units.spoken(grow_m)} around it" if grow_m else "")
-    return Area(pieces.grown(grow_m) if grow_m else pieces, f"{name} ({coast.CREDIT})")
+    area = Area(pieces.grown(grow_m) if grow_m else pieces, f"{name} ({coast.CREDIT})")
+    area.options = {"within": kind} | ({"shore": f"{grow_m!r}m"} if grow_m else {})
+    return area
 
 
 @without_values
