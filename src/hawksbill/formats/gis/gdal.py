@@ -88,8 +88,10 @@ def arrow_table(points: Points) -> Any:
     for field, column in zip(table.schema, points.attributes, strict=True):
         notes = (given[field.name].metadata or {}) if field.name in given else {}
         notes = {key: notes[key] for key in _TYPE_NOTES if key in notes}
-        is_time = notes.get(_TYPE_NOTES[0]) == b"DateTime" and column.str.contains(r"^\d{4}-\d\d-\d\dT").all()
-        same = is_time if _TYPE_NOTES[0] in notes else notes and field.type == given[field.name].type
+        if _TYPE_NOTES[0] in notes:  # times are read as text, and a coarse date is no longer one
+            same = notes[_TYPE_NOTES[0]] == b"DateTime" and column.str.contains(r"^\d{4}-\d\d-\d\dT").all()
+        else:
+            same = bool(notes) and field.type == given[field.name].type
         fields.append(field.with_metadata(notes) if same else field)
     return pa.Table.from_arrays(table.columns, schema=pa.schema(fields))
 

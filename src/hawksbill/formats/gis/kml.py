@@ -101,7 +101,7 @@ def _typed(name: str, records: list[dict[str, Any]], types: dict[str, str]) -> p
 def _shape(parent: Element) -> Any:
     """The one geometry under a placemark or collection, or a collection of them, or None."""
     parts = [_part(child) for child in parent if child.tag in _GEOMETRIES]
-    return shapely.GeometryCollection(parts) if parts[1:] else next(iter(parts), None)
+    return shapely.GeometryCollection(parts) if len(parts) > 1 else next(iter(parts), None)
 
 
 def _part(element: Element) -> Any:
@@ -116,8 +116,8 @@ def _part(element: Element) -> Any:
         return shapely.Polygon(outer, holes)
     pairs = _pairs(element)
     if element.tag == "Point":
-        return shapely.MultiPoint(pairs) if pairs[1:] else shapely.Point(*pairs)
-    return shapely.LineString(pairs if pairs[1:] else [])
+        return shapely.MultiPoint(pairs) if len(pairs) > 1 else shapely.Point(*pairs)
+    return shapely.LineString(pairs if len(pairs) > 1 else [])
 
 
 def _pairs(element: Element) -> list[tuple[float, float]]:

@@ -36,7 +36,7 @@ def read(path: Path) -> Contents:
     found = {suffix: beside.get(f"{path.stem}{suffix}".lower()) for suffix in _PARTS} | {".shp": path}
     layer = _layer(path.name, {suffix: read_bytes(file) for suffix, file in found.items() if file})
     extras = any(f"{path.stem}{suffix}".lower() in beside for suffix in _EXTRAS)
-    return Contents([layer], ["the index and metadata files beside it"] * extras)
+    return Contents([layer], ["the index and metadata files beside it"] if extras else [])
 
 
 def _read_zip(path: Path) -> Contents:
@@ -45,7 +45,7 @@ def _read_zip(path: Path) -> Contents:
     for number, stem in enumerate(stems, 1):
         found = {suffix: name for suffix in _PARTS if (name := members.find(stem + suffix))}
         parts = {suffix: members.read(name, max_bytes=_MAX_PART_BYTES) for suffix, name in found.items()}
-        layers.append(_layer(f"{path.name}, layer {number}" if stems[1:] else path.name, parts))
+        layers.append(_layer(f"{path.name}, layer {number}" if len(stems) > 1 else path.name, parts))
         used.update(found.values())
     others = (name for name in members.names if name not in used)
     return Contents(layers, phrases(others, "which is not needed to read the Shapefile"))

@@ -78,8 +78,9 @@ class GisFile(Source):
         withheld["feature with no geometry"] = sum(len(t.frame) for t in tables if t not in self._tables)
         if not self.tables:
             found = ", ".join(counted(withheld))
+            only = f", only {found}" if found else ""
             raise InputError(
-                f"{path.name} holds no points{found and f', only {found}'}. "
+                f"{path.name} holds no points{only}. "
                 "Only single points can be protected: convert its features to points first."
             )
         self._withheld, self._unread = counted(withheld), contents.left_out

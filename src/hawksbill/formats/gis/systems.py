@@ -24,8 +24,13 @@ def read_crs(name: str, given: Any) -> str | None:
         raise InputError(f"The CRS of {name} is not known. Export it again with an EPSG code.") from None
     if crs.name.lower() in _UNDEFINED or not (flat.is_projected or flat.is_geographic):
         return None
-    code = (flat.source_crs or flat if flat.is_bound else flat).to_authority()
+    code = _unbound(flat).to_authority()
     return ":".join(code) if code else flat.to_wkt()
+
+
+def _unbound(system: pyproj.CRS) -> pyproj.CRS:
+    """Without the shift to WGS 84 that some files attach."""
+    return system.source_crs if system.is_bound and system.source_crs else system
 
 
 def publishable(crs: str) -> str | None:
@@ -33,7 +38,7 @@ def publishable(crs: str) -> str | None:
     if "[" not in crs:  # a public code
         return crs
     system = pyproj.CRS(crs)
-    projection = (system.source_crs or system if system.is_bound else system).coordinate_operation
+    projection = _unbound(system).coordinate_operation
     for parameter in projection.params if projection else []:
         if step := _ROUND.get(parameter.unit_category or ""):
             steps = float(parameter.value) / step

@@ -79,11 +79,12 @@ class Bundle(Package):
 
 
 def _output_name(name: str, taken: Sequence[str], redactor: Redactor) -> str:
-    """The file's own name, without its folders, unless that name tells the place or leads to the records."""
+    """The file's own name, without its folders or anything that tells the place or leads to the records."""
     base = PurePath(name).name
     suffix = found[0] if (found := re.search(r"(?i)\.[a-z]\w{1,9}(\.gz)?$", base)) else ""
     stem = base.removesuffix(suffix)
     located = look_located([stem, stem.replace("_", " ")]).any()
-    if located or DOWNLOAD_KEY.search(stem) or CUT in redactor.redacted(stem):
+    if located or DOWNLOAD_KEY.search(stem):
         stem = "records"
+    stem = redactor.redacted(stem).replace(CUT, "withheld")  # brackets are wildcards to many readers
     return unused_name(stem, ".xlsx" if suffix.lower() in files.WORKBOOKS else suffix, taken)

@@ -96,13 +96,13 @@ class ArchiveTable(Table):
         start = next(text.blocks(label, opener, dialect.encoding, size=1 << 18), b"")
         if not start and self._kind == "core":
             raise InputError(f"{label} is empty. Export the archive again.")
-        lines = io.StringIO(start.decode("utf-8", "replace"), newline="").readlines()[
-            max(skip_lines - 1, 0) :
-        ]
+        lines = io.StringIO(start.decode("utf-8", "replace"), newline="").readlines()
+        del lines[: max(skip_lines - 1, 0)]  # the last header line shows the width, even if no row follows
         used = {field.at for field in self._fields.values() if field.at is not None}
         needed = max(used, default=0) + 1
         try:
-            width = len(next(filter(None, dialect.reader(iter(lines), strict=False)), range(needed)))
+            rows = dialect.reader(iter(lines), strict=False)
+            width = next((len(row) for row in rows if row), needed)
         except csv.Error:
             width = needed  # the row is named when it is read
         if width < needed:

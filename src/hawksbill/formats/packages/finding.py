@@ -82,13 +82,12 @@ def _read(path: Path) -> bytes:
 def _part(members: Members, name: str, adapter_for: AdapterFor) -> Part | None:
     """None for a photo, and for a member that is not understood."""
     path = Path(name)
-    if files.has_suffix(path, (*photos.SUFFIXES, ".json")) or (
-        members.zipped and path.suffix.lower() == ".gz"
-    ):
+    is_gzip = path.suffix.lower() == ".gz"
+    if files.has_suffix(path, (*photos.SUFFIXES, ".json")) or path.name.startswith((".", "~$")):
         return None
-    if path.name.startswith((".", "~$")):
+    if is_gzip and members.zipped:
         return None
-    if files.has_suffix(path, files.DELIMITED) and path.suffix.lower() != ".gz":
+    if files.has_suffix(path, files.DELIMITED) and not is_gzip:
         table = _text_table(members, name)
         return Part(name, table) if table else None
     adapter = adapter_for(path)

@@ -67,7 +67,7 @@ class JsonLinesTable(Table):
             for line in block.splitlines():
                 number += 1
                 if line.strip():
-                    record = _parsed(text.decoded(self.name, line, first_line=number))
+                    record = parse_line(text.decoded(self.name, line, first_line=number))
                     if isinstance(record, str):
                         raise text.row_error(self.name, number, record)
                     yield number, record
@@ -120,7 +120,7 @@ class JsonLinesTable(Table):
         return f"{_encode(key)}:" + (values if key in self._optional else values.fill_null("null"))
 
 
-def _parsed(line: str) -> Record | str:
+def parse_line(line: str) -> Record | str:
     """The line's object, or what is wrong with it."""
     try:
         record = _decode(line)

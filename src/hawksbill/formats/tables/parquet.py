@@ -47,7 +47,7 @@ class ArrowColumns:
         if len(set(schema.names)) < len(schema):
             raise InputError(f"{name} has two columns of the same name. Rename one.")
         fields = [field for field in schema if not _UNNAMED_INDEX.fullmatch(field.name)]
-        self.left_out = ["the unnamed index"] * (len(fields) < len(schema))
+        self.left_out = ["the unnamed index"] if len(fields) < len(schema) else []
         self.fields = dict(zip(distinct_names(field.name for field in fields), fields, strict=True))
         self.empty = self.to_polars(pa.Table.from_batches([], schema))
 
