@@ -63,7 +63,7 @@ def measure(rows):
     command = time_call(
         lambda: subprocess.run(stream, input=lines.encode(), capture_output=True, check=True), repeat=1
     )
-    call = time_call(lambda: hb.stream(io.StringIO(lines), io.StringIO(), radius="1km"), repeat=1)
+    call = time_call(lambda: hb.stream(io.BytesIO(lines.encode()), io.StringIO(), radius="1km"), repeat=1)
     print(f"  {'stream':<10}{command.seconds:8.2f} s{call.seconds:8.2f} s")
 
 

@@ -226,3 +226,8 @@ def test_what_describes_the_outing_does_not_tie_rows_together(protect):
     assert published[list(own)].equals(frame[list(own)])
     for name in ties:
         assert published[name].is_null().to_list() == moved(frame, published), name
+
+
+def test_an_odd_uncertainty_does_not_tie_rows_together(protect):
+    frame = scattered(2, species=["Aus bus", "Gus hus"], **{UNCERTAINTY: 137})
+    assert protect(frame)[1][UNCERTAINTY].to_list() == [84000, 137]

@@ -72,3 +72,14 @@ def test_the_predictive_test_has_laplace_noise():
     for km, chance in ((2, 1 - np.exp(-1) / 2), (6, np.exp(-1) / 2)):
         passes = [mechanism._is_near(km / 110.574, 0, [0, 0]) for _ in range(4000)]
         assert abs(np.mean(passes) - chance) < 0.035
+
+
+def test_lines_that_arrive_together_come_out_as_they_would_alone():
+    fixes = [json.dumps(FIX | {"lat": 200 if n % 7 == 3 else n / 10}) for n in range(40)]
+    text = "\n".join([*fixes[:20], "{", json.dumps(FIX | {"speed": 1}), *fixes[20:]])
+    outputs = []
+    for source in (io.StringIO(text), io.BytesIO(text.encode())):
+        result = hb.stream(source, sink := io.StringIO(), radius="1km", key=KEY, warn=(notes := []).append)
+        outputs.append((sink.getvalue(), notes))
+        assert (result.released, result.malformed) == (35, 7)
+    assert outputs[0] == outputs[1]

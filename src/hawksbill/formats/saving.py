@@ -23,9 +23,13 @@ def save(rows: pl.DataFrame, path: Path, file: BinaryIO) -> None:
     if suffix == ".parquet":
         rows.write_parquet(file)
         return
-    rows = rows.with_columns(pl.col(pl.Datetime(time_zone="UTC")).dt.strftime("%Y-%m-%dT%H:%M:%S%.fZ"))
+    rows = with_iso_times(rows)
     if suffix == ".jsonl":
         file.write(rows.write_ndjson().encode())
     else:
         inert = rows.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}"))
         file.write(inert.write_csv(separator=_SEPARATORS[suffix], float_scientific=False).encode())
+
+
+def with_iso_times(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.with_columns(pl.col(pl.Datetime(time_zone="UTC")).dt.strftime("%Y-%m-%dT%H:%M:%S%.fZ"))

@@ -16,6 +16,7 @@ from hawksbill.release.methods import Method, footprints
 from hawksbill.release.order import shuffled
 from hawksbill.release.pipeline import Batch, Progress, blanked, in_threads
 from hawksbill.release.plan import Plan
+from hawksbill.release.policy import blurring
 from hawksbill.release.result import PointSample, TableResult
 from hawksbill.release.settings import Publish
 from hawksbill.release.survey import Survey
@@ -93,18 +94,19 @@ class Transform:
         )
         columns = {column.name: column for column in self._checked(rows.batch, result)}
         before = np.zeros(count, np.bool_)
+        stricter = np.any([mask & (method is not self._methods[0]) for method, mask in rows.groups], axis=0)
         if self._survey.position:
             own_m = stamps.own_uncertainty_m(rows.batch.rows, self._survey.uncertainty_columns)
             for method, mask in rows.groups:
                 if self._survey.marks.found(method.setting):
                     before |= mask & (own_m >= method.uncertainty_m)
+            own_m = blurring.coarse_uncertainty(own_m, stricter & ~before)
             columns |= self._located(rows, own_m, before, result)
         for name in self._plan.treated(Treatment.PSEUDONYM):
             columns[name] = self._renamed(rows, name, before)
         for name, note in self._notes.items():
             notes = rows.merged(lambda method: pl.repeat(note(method), count, dtype=pl.String, eager=True))  # noqa: B023
             columns[name] = stamps.appended(columns.get(name), notes, unless=before)
-        stricter = ~sum((mask for method, mask in rows.groups if method is self._methods[0]), before & False)
         columns |= {
             name: blur(columns[name], stricter) for name, blur in self._plan.blurs.items() if name in columns
         }

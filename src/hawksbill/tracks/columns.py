@@ -8,6 +8,7 @@ from hawksbill.core.arrays import Floats
 from hawksbill.formats.locate import Position
 from hawksbill.release.guard import KnownPlaces, unsafe_cells
 from hawksbill.release.names import Role, meaning_of
+from hawksbill.release.pipeline import blanked
 from hawksbill.release.pseudonyms import Pseudonyms
 from hawksbill.release.treatments import Content, Decision, Treatment
 
@@ -51,10 +52,7 @@ def treated(
     """A passing column as it is published. `truth` holds the true coordinates of its rows."""
     if decision.treatment == Treatment.PSEUDONYM:
         return pseudonym(column)
-    unsafe = unsafe_cells(column, decision, _NO_PLACES, truth)
-    if not unsafe.any():
-        return column
-    return pl.select(pl.when(pl.Series(~unsafe)).then(column)).to_series().alias(column.name)
+    return blanked(column, unsafe_cells(column, decision, _NO_PLACES, truth))
 
 
 def truth_of(position: Position, rows: pl.DataFrame, lat: Floats, lon: Floats) -> list[Floats]:

@@ -3,6 +3,7 @@
 import math
 import os
 from collections import defaultdict, deque
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, NamedTuple
 
@@ -111,7 +112,7 @@ class Gate:
         self,
         lat: float,
         lon: float,
-        time: datetime | float | None = None,
+        time: datetime | str | float | None = None,
         *,
         app: str = "",
         foreground: bool = False,
@@ -119,7 +120,7 @@ class Gate:
     ) -> Answer:
         """Learn from a true fix, and answer the app that asked for it. Give the app only `lat` and `lon`.
 
-        `time` is a datetime (UTC if it has no zone) or seconds since 1970, and by default now.
+        `time` is a datetime or ISO text (UTC if it has no zone) or seconds since 1970, and by default now.
         With a delay, a background app is answered with the newest fix that is at least so old.
         """
         if not (isinstance(lat, _NUMBER) and isinstance(lon, _NUMBER) and abs(lat) <= 90 and abs(lon) <= 180):
@@ -198,10 +199,13 @@ class Gate:
             )
 
 
-def _moment(time: datetime | float | None) -> int:
+def _moment(time: datetime | str | float | None) -> int:
     time = datetime.now(UTC) if time is None else time
+    if isinstance(time, str):
+        with suppress(ValueError):
+            time = datetime.fromisoformat(time)
     if isinstance(time, datetime) and time == time:  # pandas' NaT is a datetime too
         return ((time if time.tzinfo else time.replace(tzinfo=UTC)) - _EPOCH) // _TICK
     if isinstance(time, _NUMBER) and abs(float(time)) < _LATEST_S:
         return round(float(time) * 1e6)
-    raise InputError("time must be a datetime, or seconds since 1970.")
+    raise InputError("time must be a datetime, ISO text, or seconds since 1970.")

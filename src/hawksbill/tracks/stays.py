@@ -27,7 +27,6 @@ from hawksbill.tracks.trace import Reading, Trace, open_trace, read_trace
 TrackStays = tuple[Floats, Ints]
 
 _SHOWN_PLACES = 10
-_ISO = "%Y-%m-%dT%H:%M:%S%.fZ"
 
 
 def stays_of(trace: Trace, rule: Rule) -> list[TrackStays]:
@@ -86,7 +85,11 @@ class Stays:
             "counts": {"fixes": self.fixes, "individuals": len(self.found)}
             | {name: len(rows) for name, rows in tables.items()},
             "notes": list(self.notes),
-        } | ({} if self.output else {name: _spelt(rows).to_dicts() for name, rows in tables.items()})
+        } | (
+            {}
+            if self.output
+            else {name: saving.with_iso_times(rows).to_dicts() for name, rows in tables.items()}
+        )
 
     def summary(self) -> str:
         lines = [
@@ -170,7 +173,3 @@ def stays(
 
     located = geopandas.GeoDataFrame(frame, geometry=geopandas.points_from_xy(frame.lon, frame.lat), crs=4326)
     return located.to_crs(data.crs) if data.crs else located
-
-
-def _spelt(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.with_columns(pl.col("start", "end").dt.strftime(_ISO))

@@ -6,22 +6,23 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
+from itertools import groupby
 from queue import SimpleQueue
 from threading import Thread
-from typing import IO, Any, Literal, TextIO
+from typing import IO, Any, Literal, NamedTuple, TextIO
 
 import numpy as np
 import polars as pl
 
 from hawksbill.core.guarantee import Guarantee
+from hawksbill.core.key import Key
 from hawksbill.core.mechanisms import PerPlace
 from hawksbill.errors import CheckFailed, InputError
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.frames import FrameTable
-from hawksbill.formats.locate import Layout, find_individual, find_position
+from hawksbill.formats.locate import Layout, Position, find_individual, find_position
 from hawksbill.formats.locate.layout import named_column
-from hawksbill.formats.tables.jsonlines import _parsed
+from hawksbill.formats.tables.jsonlines import Record, parse_line
 from hawksbill.release import stamps
 from hawksbill.release.pseudonyms import Pseudonyms
 from hawksbill.release.treatments import Choices
@@ -31,6 +32,12 @@ from hawksbill.tracks.durations import seconds
 from hawksbill.tracks.predictive import Predictive
 
 LONGEST_LINE = 100_000
+_MOST_LAYOUTS = 256
+
+
+class _Line(NamedTuple):
+    number: int
+    record: Record
 
 
 @dataclass
@@ -81,69 +88,115 @@ def stream(
     layout, choices = Layout(lat, lon, crs, hemisphere), Choices([keep] if isinstance(keep, str) else keep)
     secret, result = resolve_key(key), Streamed()
     predictive = None if method == "place" else Predictive(guarantee, secret, budget=budget, dataset=dataset)
-    per_place = PerPlace(guarantee, secret)
-    pseudonym = Pseudonyms(secret, f"predictive {guarantee.setting}" if predictive else guarantee.setting)
-
-    @lru_cache(maxsize=256)
-    def shape(names: tuple[str, ...]) -> list[Any]:
-        """Holds the position and the passing fields of lines with these names, once one has been read."""
-        return []
-
-    @without_values
-    def protected(line: str | bytes) -> dict[str, Any]:
-        record = _record(line)
-        row = pl.DataFrame([pl.Series(name, [_cell(value)], pl.String) for name, value in record.items()])
-        who = find_individual(row.columns) if individual is None else named_column(individual, row.columns)
-        known = shape(tuple(record))
-        position = known[0] if known else find_position(FrameTable("the line", row), row, layout)
-        true_lat, true_lon, _ = position.read(row, 0)
-        if math.isnan(true_lat[0]):
-            raise InputError("no position")
-        if not known:
-            known += [position, passing(position, kept=choices.kept(row.columns), individual=who)]
-        truth, fields = truth_of(position, row, true_lat, true_lon), {}
-        for name, decision in known[1].items():
-            cell = treated(row[name], decision, pseudonym, truth)[0]
-            fields[name] = record[name] if cell is not None and cell == row[name][0] else cell
-        true = float(true_lat[0]), float(true_lon[0])
-        owner = (row[who][0] or "").strip() if who else ""
-        point = predictive.point(*true, owner) if predictive else per_place.point(*true)
-        fields |= {column.name: column[0] for column in position.write(*np.array(point)[:, None])}
-        own_m = stamps.own_uncertainty_m(row, stamps.uncertainty_columns(row.columns))[0]
-        fields[stamps.UNCERTAINTY] = int(own_m) + (predictive or guarantee).uncertainty_m
-        result.withheld_fields.update(record.keys() - fields.keys())
-        return {name: fields[name] for name in dict.fromkeys([*record, *fields]) if name in fields}
-
+    protector = _Protector(guarantee, secret, predictive, layout, choices, individual)
     with _writer(sink, delay_s) as write:
-        for number, line in _lines(source):
-            try:
-                write(json.dumps(protected(line)) + "\n")
-                result.released += 1
-            except CheckFailed as error:
-                result.over_budget += 1
-                warn(f"Line {number} was dropped: {error}")
-            except InputError:  # its message could quote a name from the line
-                result.malformed += 1
-                warn(f"Line {number} was dropped: it is not one JSON object with readable coordinates.")
+        for arrived in _arrivals(source):
+            for _, alike in groupby(arrived, key=lambda line: tuple(line.record)):
+                lines = list(alike)
+                for line, fields in zip(lines, protector([line.record for line in lines]), strict=True):
+                    if isinstance(fields, CheckFailed):
+                        result.over_budget += 1
+                        warn(f"Line {line.number} was dropped: {fields}")
+                    elif fields is None:
+                        result.malformed += 1
+                        warn(
+                            f"Line {line.number} was dropped: it is not one JSON object with readable coordinates."
+                        )
+                    else:
+                        write(json.dumps(fields) + "\n")
+                        result.released += 1
+                        result.withheld_fields.update(line.record.keys() - fields.keys())
     return result
 
 
-def _lines(source: IO[Any]) -> Iterator[tuple[int, str | bytes]]:
-    """The numbered lines that are not blank. One that is too long is skipped in pieces, and comes out empty."""
-    number = 0
-    while line := source.readline(LONGEST_LINE):
-        number, rest = number + 1, line
-        while len(rest) == LONGEST_LINE and rest[-1:] not in ("\n", b"\n"):
-            rest = source.readline(LONGEST_LINE)
-        if line.strip():
-            yield number, line if rest is line else ""
+class _Protector:
+    """Protects records that have the same fields together, which is much quicker than one at a time."""
+
+    def __init__(
+        self,
+        guarantee: Guarantee,
+        key: Key,
+        predictive: Predictive | None,
+        layout: Layout,
+        choices: Choices,
+        individual: str | None,
+    ) -> None:
+        self._layout, self._choices, self._individual = layout, choices, individual
+        self._predictive, self._per_place = predictive, PerPlace(guarantee, key)
+        self._uncertainty_m = (predictive or guarantee).uncertainty_m
+        self._pseudonym = Pseudonyms(
+            key, f"predictive {guarantee.setting}" if predictive else guarantee.setting
+        )
+        self._positions: dict[tuple[str, ...], Position] = {}
+
+    def __call__(self, records: list[Record]) -> Iterator[Record | CheckFailed | None]:
+        """For each record its published fields, the refusal of a spent budget, or None if it is malformed."""
+        # A budget is spent fix by fix, and a new layout is judged by its first line alone.
+        if len(records) == 1 or (not self._predictive and tuple(records[0]) in self._positions):
+            try:
+                yield from self._protect(records)
+                return
+            except (CheckFailed, InputError) as error:  # an InputError could quote a name from the line
+                if len(records) == 1:
+                    yield error if isinstance(error, CheckFailed) else None
+                    return
+        yield from self(records[: len(records) // 2])
+        yield from self(records[len(records) // 2 :])
+
+    @without_values
+    def _protect(self, records: list[Record]) -> list[Record]:
+        names = tuple(records[0])
+        rows = pl.DataFrame(
+            [pl.Series(name, [_cell(each[name]) for each in records], pl.String) for name in names]
+        )
+        who = find_individual(names) if self._individual is None else named_column(self._individual, names)
+        position = self._positions.get(names) or find_position(
+            FrameTable("the line", rows), rows, self._layout
+        )
+        lat, lon, _ = position.read(rows, 0)
+        if np.isnan(lat).any():
+            raise InputError("no position")
+        if len(self._positions) < _MOST_LAYOUTS:
+            self._positions[names] = position
+        truth, columns = truth_of(position, rows, lat, lon), {}
+        for name, decision in passing(position, kept=self._choices.kept(names), individual=who).items():
+            cells = zip(
+                records, rows[name], treated(rows[name], decision, self._pseudonym, truth), strict=True
+            )
+            columns[name] = [
+                each[name] if new is not None and new == old else new for each, old, new in cells
+            ]
+        if self._predictive:
+            owner = (rows[who][0] or "").strip() if who else ""
+            lat, lon = np.array(self._predictive.point(float(lat[0]), float(lon[0]), owner))[:, None]
+        else:
+            lat, lon = self._per_place(lat, lon)
+        columns |= {column.name: column.to_list() for column in position.write(lat, lon)}
+        own_m = stamps.own_uncertainty_m(rows, stamps.uncertainty_columns(names))
+        columns[stamps.UNCERTAINTY] = (own_m.astype(int) + self._uncertainty_m).tolist()
+        order = [name for name in dict.fromkeys([*names, *columns]) if name in columns]
+        return [{name: columns[name][at] for name in order} for at in range(len(records))]
 
 
-def _record(line: str | bytes) -> dict[str, Any]:
-    record = _parsed((line if isinstance(line, str) else line.decode(errors="replace")).lstrip("\ufeff"))
-    if isinstance(record, str) or not record:
-        raise InputError("no object")
-    return record
+def _arrivals(source: IO[Any]) -> Iterator[list[_Line]]:
+    """The lines that are not blank, as many as have arrived. It never waits for more than one."""
+    read = getattr(source, "read1", source.readline)
+    number, rest = 0, b""
+    while True:
+        chunk = read(LONGEST_LINE)
+        data = rest + (chunk.encode(errors="replace") if isinstance(chunk, str) else chunk)
+        *lines, rest = (data if chunk else data + b"\n").split(b"\n")
+        rest = rest[: LONGEST_LINE + 1]  # of a line that is too long, only that fact is kept
+        yield [_Line(number + at, _record(line)) for at, line in enumerate(lines, 1) if line.strip()]
+        number += len(lines)
+        if not chunk:
+            return
+
+
+def _record(line: bytes) -> Record:
+    """Empty, if the line is not one JSON object."""
+    record = parse_line(line.decode(errors="replace").lstrip("\ufeff")) if len(line) <= LONGEST_LINE else {}
+    return {} if isinstance(record, str) else record
 
 
 def _cell(value: Any) -> str | None:

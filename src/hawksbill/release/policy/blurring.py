@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 import polars as pl
 
-from hawksbill.core.arrays import Mask
+from hawksbill.core.arrays import Floats, Mask
 from hawksbill.formats.cells import as_text
 from hawksbill.formats.headers import words
 from hawksbill.formats.locate import TimeColumns, find_time
@@ -34,3 +35,11 @@ def _to_month(time: TimeColumns | None, column: pl.Series, rows: Mask) -> pl.Ser
         form = "%Y" if time.day_month_ambiguous else "%Y-%m"
         month = month.fill_null(time.read(column.to_frame()).dt.strftime(form))
     return month.zip_with(pl.Series(rows), text).alias(column.name)
+
+
+def coarse_uncertainty(metres: Floats, rows: Mask) -> Floats:
+    """Up to a power of ten on those rows: an odd value such as 137 m marks one visit."""
+    rows = rows & (metres > 0)
+    metres = metres.copy()
+    metres[rows] = 10 ** np.ceil(np.log10(metres[rows]))
+    return metres
