@@ -5,9 +5,9 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from hawksbill.auditing.result import AttackResult, Audit, spoken_area
+from hawksbill.auditing.result import AttackResult, Audit
 from hawksbill.core.guarantee import MAX_RADIUS_M, MIN_RADIUS_M
-from hawksbill.core.units import spoken
+from hawksbill.core.units import spoken, spoken_area
 from hawksbill.report import html, sections
 from hawksbill.report.html import Part, tag
 from hawksbill.report.maps import Layer
@@ -38,10 +38,13 @@ def render(audit: Audit) -> bytes:
 def _verdict(audit: Audit, ran: list[AttackResult]) -> Iterator[Element]:
     if audit.passed:
         text = (
-            f"No true location was found in any column, and no attack kept coming within {spoken(audit.limit_m)}. "
+            "No true location was found in any column, and no attack showed a fault in the masking. "
             "The attacks cannot know what others know from elsewhere, such as the only beach in the area."
         )
-        yield html.verdict("Passed.", tag("p", text))
+        close = [f"{a.title}. {a.explanation}" for a in ran if (a.miss_m or 0) < audit.limit_m]
+        if close:
+            text += f" These came within {spoken(audit.limit_m)}, by luck or for the reason given:"
+        yield html.verdict("Passed.", tag("p", text), html.bullets(close) if close else None)
     else:
         yield html.verdict("Failed. Do not publish this.", html.bullets(map(str, audit.leaks)), bad=True)
     figures = {"the radius that you asked for": spoken(audit.radius_m), "attacks run": str(len(ran))}
