@@ -18,7 +18,9 @@ def fixes(rng):
         for (start, here), (end, there) in pairwise(day):
             for minute in range(start, end, STEP_MINUTES):
                 share = (minute - start) / (end - start)
-                lat, lon = (a + share * (b - a) + rng.gauss(0, 0.00007) for a, b in zip(here, there, strict=True))
+                lat, lon = (
+                    a + share * (b - a) + rng.gauss(0, 0.00007) for a, b in zip(here, there, strict=True)
+                )
                 yield f"{midnight + timedelta(minutes=minute):%Y-%m-%dT%H:%M:%SZ}", f"{lat:.5f}", f"{lon:.5f}"
 
 

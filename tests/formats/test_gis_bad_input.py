@@ -58,6 +58,9 @@ def test_a_missing_crs_is_asked_for(tmp_path, suffix):
     path = saved(tmp_path / f"in{suffix}", crs=None)
     assert "--crs" in refused(path)
     assert protect(path, "--crs", "EPSG:4326").exit_code == 0
+    assert protect(path, "--crs", "EPSG:4269", "--force").exit_code == 0
+    read = geopandas.read_parquet if suffix == ".parquet" else geopandas.read_file
+    assert read(tmp_path / "out" / f"safe{suffix}").crs == "EPSG:4269"
 
 
 def test_a_file_without_points(tmp_path):

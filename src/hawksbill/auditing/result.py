@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hawksbill.core.arrays import Floats
-from hawksbill.core.units import spoken
-from hawksbill.core.units import spoken_area as spoken_area
+from hawksbill.core.units import spoken, spoken_area
 
 NEAR = 0.4
 """An attack must not come systematically within this many radii of the truth."""

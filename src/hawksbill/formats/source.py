@@ -1,7 +1,7 @@
 """What every format looks like to the layers above: a source of tables, each a stream of batches."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -57,6 +57,9 @@ class Table(ABC):
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         """All rows in order, in at least one batch of bounded size. It can be called again."""
 
+    def adopt_crs(self, crs: str) -> None:  # noqa: B027
+        """The user named the CRS of the declared position, for a format that writes its CRS."""
+
     def row_number(self, index: int) -> int:
         """The number under which a user finds the row at this zero-based index."""
         return index + 1
@@ -81,6 +84,9 @@ class Source(ABC):
 
     left_out: Sequence[str] = ()
     """What it holds that no output will, each as a short phrase for the summary."""
+
+    def withhold_names(self, place_names: Collection[str]) -> None:  # noqa: B027
+        """Told before writing, for a format that publishes text of its own beside the tables."""
 
     @abstractmethod
     def check_output(self, path: Path) -> None:

@@ -25,7 +25,7 @@ class KnownPlaces:
         self._values = values
 
     @cached_property
-    def _phrases(self) -> pl.Series:
+    def phrases(self) -> pl.Series:
         names = self._values.str.extract_all(r"[^,;:()/|]+").explode().drop_nulls().unique()
         # A name has a capital, or several words, or is in a script without either.
         named = names.str.contains(r"\p{Lu}\p{L}{3}|\p{L}{3} \p{L}{3}|\p{Lo}{2}")
@@ -40,7 +40,7 @@ class KnownPlaces:
         return [f" {word} " for word in found.difference(ALL_WORDS, PLAIN_WORDS, TOPONYMS) if len(word) > 4]
 
     def named_in(self, text: pl.Series, *, in_full: bool = False) -> pl.Series:
-        names = pl.concat([self._phrases, pl.Series([] if in_full else self._words, dtype=pl.String)])
+        names = pl.concat([self.phrases, pl.Series([] if in_full else self._words, dtype=pl.String)])
         return patterns.as_phrase(text).str.contains_any(pl.lit(names).implode())
 
 

@@ -17,7 +17,8 @@ from hawksbill.release.pseudonyms import Pseudonyms
 from hawksbill.release.settings import Publish, Setting
 
 if TYPE_CHECKING:
-    from hawksbill.release.within import Confined, Within
+    from hawksbill.regions.confined import Confined
+    from hawksbill.release.within import Within
 
 
 @dataclass(frozen=True)

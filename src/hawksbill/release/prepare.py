@@ -9,6 +9,7 @@ import numpy as np
 
 from hawksbill.core.arrays import Floats, Ints
 from hawksbill.core.key import Key
+from hawksbill.core.sphere import distance_m
 from hawksbill.formats.locate import Layout
 from hawksbill.formats.source import Table
 from hawksbill.release.anchors import Anchors
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from hawksbill.release.within import Within
 
 _MOST_POINTS = 5000
+_WIDE_M = 100_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,6 +42,12 @@ class Extent:
         nearest, farthest = zip(*(survey.latitudes for survey in surveys), strict=True)
         points = np.hstack([survey.some_points for survey in surveys])
         return cls((min(nearest), max(farthest)), points[:, :: 1 + points.shape[1] // _MOST_POINTS])
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether much of the data is far from any one point."""
+        lat, lon = self.some_points
+        return bool(len(lat) and np.mean(distance_m(lat, lon, lat[:1], lon[:1]) > _WIDE_M) > 0.25)
 
     def check(self, methods: Sequence[Method]) -> None:
         for method in methods:

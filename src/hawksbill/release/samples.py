@@ -72,8 +72,10 @@ class PlaceNames:
             pl.concat([self._names[column], names]).unique(maintain_order=True).head(_MOST_NAMES)
         )
 
-    def values(self) -> pl.Series:
-        return pl.concat([pl.Series(dtype=pl.String), *self._names.values()]).drop_nulls()
+    def values(self, *, fewest: int = 1) -> pl.Series:
+        """Those of the columns that have at least so many."""
+        names = (names.drop_nulls() for names in self._names.values() if names.count() >= fewest)
+        return pl.concat([pl.Series(dtype=pl.String), *names])
 
 
 def _detached(text: pl.Series) -> pl.Series:

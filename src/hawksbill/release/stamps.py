@@ -8,11 +8,11 @@ import polars as pl
 from hawksbill.core.arrays import Floats, Mask
 from hawksbill.formats.cells import as_numbers, as_text, is_missing
 from hawksbill.formats.headers import squashed
+from hawksbill.formats.terms import UNCERTAINTY as UNCERTAINTY
 from hawksbill.release.names import Role, meaning_of
 from hawksbill.release.pipeline import Batch
 from hawksbill.release.settings import Publish, Setting, could_be_published
 
-UNCERTAINTY = "coordinateUncertaintyInMeters"
 GENERALIZATIONS = "dataGeneralizations"
 WITHHELD = "informationWithheld"
 FOOTPRINT = "footprintWKT"

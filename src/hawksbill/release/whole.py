@@ -38,6 +38,9 @@ def publish_whole(
     methods = request.methods(used, extent)
     extent.check(methods)
     places = KnownPlaces(pl.concat([survey.place_names.values() for survey in surveys]))
+    # One name for the whole of a wide survey, such as its sea, may stay in its title.
+    local = [survey.place_names.values(fewest=2 if extent.is_wide else 1) for survey in surveys]
+    source.withhold_names(KnownPlaces(pl.concat(local)).phrases.to_list())
     by_table = {}
     for survey, own in zip(surveys, ranks, strict=True):
         plan = make_plan(survey, places, radius_m=request.policy.radius_m, mixed=is_mixed(methods))

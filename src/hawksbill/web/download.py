@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import hawksbill as hb
-from hawksbill.auditing.result import Audit, spoken_area
-from hawksbill.core.units import spoken
+from hawksbill.auditing.result import Audit
+from hawksbill.core.units import spoken, spoken_area
 from hawksbill.errors import HawksbillError, InputError
 from hawksbill.formats.opening import open_source
 from hawksbill.release.pipeline import Progress

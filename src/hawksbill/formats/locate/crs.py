@@ -26,6 +26,7 @@ class Crs:
             crs = None
         if crs is None or not (crs.is_projected or crs.is_geographic):
             raise InputError("The CRS is not one of a map. Give --crs an EPSG code, such as EPSG:32612.")
+        self.wkt: str = crs.to_wkt()
         self.projected: bool = crs.is_projected
         self.plain: bool = crs.equals("EPSG:4326", ignore_axis_order=True)
         self.utm_zone = int(crs.utm_zone[:-1]) if crs.utm_zone else None

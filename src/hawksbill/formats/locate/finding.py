@@ -58,6 +58,8 @@ def find_position(table: Table, sample: pl.DataFrame, layout: Layout) -> Positio
     if table.lacks_crs and not layout.crs:
         raise InputError(f"{table.name} does not state its CRS. Name it with --crs, such as --crs EPSG:4326.")
     crs = open_crs(layout.crs or own_crs)
+    if layout.crs and named == declared:
+        table.adopt_crs(crs.wkt if crs else "EPSG:4326")
     if named:
         trial = _try(Candidate(*named, Rank.PRIMARY, sure=True), table, sample, layout, crs)
     else:

@@ -69,7 +69,7 @@ class Bundle(Package):
             write_photos(self._photos, published[self._photos], writer, folder=_PHOTOS)
             names.append(_PHOTOS)
         for name, content in self._parts:
-            names.append(_output_name(name, names, self.redactor))
+            names.append(_output_name(name, names, self.redactor if self.zipped else Redactor()))
             if isinstance(content, DelimitedTable):
                 with writer.create(names[-1]) as stream:
                     content.write_to(stream, published[content])
