@@ -53,7 +53,7 @@ def record(
     else:
         with open_ledger() as ledger:
             events = ledger.events("release")
-            ledger.append("release", **entry)
+            ledger.append("release", sync=False, **entry)  # syncing would wait for the whole output
     same_data = [event for event in events if dataset is not None and event["dataset"] == dataset]
     if dry_run:  # its key is a throw-away one, so take the real one to be unchanged
         entry["key"] = same_data[-1]["key"] if same_data else None

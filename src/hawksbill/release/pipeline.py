@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import repeat
 from typing import TypeVar
 
 import polars as pl
@@ -38,11 +39,10 @@ def in_threads(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
 
 
 def read_ahead(items: Iterator[T]) -> Iterator[T]:
-    """The same items, the next being made on another thread while the caller works on this one."""
+    """The same items, the next ones being made on another thread while the caller works on this one."""
     with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, items, None)
-        while (item := coming.result()) is not None:
-            coming = pool.submit(next, items, None)
+        coming = in_order(pool.submit, lambda _: next(items, None), repeat(None), ahead=_AHEAD)
+        while (item := next(coming)) is not None:
             yield item
 
 

@@ -42,7 +42,7 @@ class Job:
 class Survey:
     def __init__(self, table: Table, job: Job) -> None:
         self.table, self._anchors, self._blank_bad = table, job.anchors, job.blank_bad
-        batches = table.batches()
+        batches = read_ahead(table.batches())
         first = next(batches)
         columns = [name for name in table.columns if name != table.handle]
         self.position = _position(table, first, job.layout)
@@ -87,13 +87,13 @@ class Survey:
         """The rows again, in the columns that may be published."""
         held, self._held = self._held, None
         if held is None:
-            yield from (batch for batch, _ in self._located(self.table.batches(self._columns)))
+            yield from (batch for batch, _ in self._located(read_ahead(self.table.batches(self._columns))))
         while held:
             yield held.pop(0)
 
     def _located(self, frames: Iterable[pl.DataFrame]) -> Iterator[tuple[Batch, int]]:
         start = 0
-        for rows in read_ahead(iter(frames)):
+        for rows in frames:
             if self.position is None:
                 yield Batch(rows, *self._anchors.locate(self.table, rows), start), 0
             else:

@@ -28,15 +28,16 @@ class Ledger:
         events = (self._parse(line, number) for number, line in enumerate(lines, 1) if line.strip())
         return [event for event in events if kind in (None, event["kind"])]
 
-    def append(self, kind: str, **fields: Any) -> None:
-        """Record an event. It is on the disk when this returns."""
+    def append(self, kind: str, *, sync: bool = True, **fields: Any) -> None:
+        """Record an event. With `sync` it outlasts a power cut, and without only a kill."""
         event = {"version": VERSION, "kind": kind, "time": datetime.now(UTC).isoformat(timespec="seconds")}
         whole = self._content().rfind(b"\n") + 1
         with open(self._path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.truncate(whole)
             file.write(json.dumps(event | fields).encode() + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
 
     def _content(self) -> bytes:
         return self._path.read_bytes() if self._path.exists() else b""
