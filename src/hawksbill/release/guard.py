@@ -54,12 +54,13 @@ def unsafe_cells(column: pl.Series, decision: Decision, places: KnownPlaces, tru
     # Most columns repeat a few values, which are then checked once each.
     values = text.unique() if text.head(_PROBE_ROWS).n_unique() < 0.9 * _PROBE_ROWS else text
     odd = values.filter(~values.str.contains(patterns.ROUTINE))
+    unsafe, projected = np.zeros(len(text), np.bool_), len(truth) > 2
+    if odd.is_empty() and not projected:
+        return unsafe
     worded = odd.filter(odd.cast(pl.Float64, strict=False).is_finite().not_().fill_null(True)).unique()
-    unsafe = np.zeros(len(text), np.bool_)
     if len(worded) and len(bad := worded.filter(_unsafe_text(worded, decision, places))):
         unsafe |= text.is_in(bad.implode()).fill_null(False).to_numpy()
-    projected = len(truth) > 2
-    if projected or (len(odd) and as_numbers(odd).count()):
+    if projected or as_numbers(odd).count():
         unsafe |= _restates(as_numbers(text).to_numpy(), truth)
     return unsafe
 

@@ -9,7 +9,7 @@ from hawksbill.formats.headers import words
 from hawksbill.release import patterns
 from hawksbill.release.guard import KnownPlaces
 from hawksbill.release.names import ALL_WORDS, TOPONYMS, Role, describes_outing, meaning_of
-from hawksbill.release.pipeline import blanked
+from hawksbill.release.pipeline import blanked, in_threads
 from hawksbill.release.policy.blurring import Blur, time_blur
 from hawksbill.release.survey import Survey
 from hawksbill.release.treatments import Decision, Treatment, withhold
@@ -32,7 +32,10 @@ class Plan:
 
 def make_plan(survey: Survey, places: KnownPlaces, *, radius_m: float, mixed: bool) -> Plan:
     cells = {name: sample.cells() for name, sample in survey.samples.items()}
-    vetted = {name: by_values(meaning_of(name), cells[name], places, radius_m=radius_m) for name in cells}
+    verdicts = in_threads(
+        lambda name: by_values(meaning_of(name), cells[name], places, radius_m=radius_m), cells
+    )
+    vetted = dict(zip(cells, verdicts, strict=True))
     columns = vetted | dict.fromkeys(_telling(list(cells), places), withhold("its header can name the place"))
     columns |= survey.decided
     columns = {name: columns[name] for name in survey.table.columns if name in columns}

@@ -1,5 +1,7 @@
 """What is remembered of a table's values, in flat memory, to decide each column's treatment."""
 
+import math
+
 import numpy as np
 import polars as pl
 
@@ -16,13 +18,15 @@ class ColumnSample:
     def __init__(self, name: str) -> None:
         self._name = name
         self._random = np.random.default_rng(0)  # no secret: the same rows must get the same plan
-        self._cells = pl.DataFrame()
+        self._cells, self._seen = pl.DataFrame(), 0
 
     def add(self, batch: Batch) -> None:
         column = batch.rows[self._name]
         filled = np.flatnonzero(column.is_not_null().to_numpy()) if column.has_nulls() else None
         count = len(column) if filled is None else len(filled)
-        picks = self._random.choice(count, min(count, SAMPLE_CELLS), replace=False)
+        self._seen += count
+        share = SAMPLE_CELLS / max(self._seen, SAMPLE_CELLS)  # no more of this batch can end up in the sample
+        picks = np.sort(self._random.choice(count, math.ceil(count * share), replace=False))
         picks = picks if filled is None else filled[picks]
         cells = pl.DataFrame(
             {
