@@ -4,7 +4,6 @@ import math
 from functools import cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from hawksbill.core import sphere
 from hawksbill.core.arrays import Floats, Ints, LatLon
@@ -72,11 +71,12 @@ class Channel:
         alike = np.rint(50 * np.log(np.cos(np.radians(lat)))) * np.sign(lat)  # cells of one width, to 2%
         _, kind, sizes = np.unique(alike, return_inverse=True, return_counts=True)
         middles = [self._rows[kind == each][size // 2] for each, size in enumerate(sizes)]
-        self._outward = np.stack([self._spectrum(row) for row in middles])[kind]
+        spectra = np.stack([self._spectrum(row) for row in middles])
+        steps = np.arange(2 * window.row_reach + 1)[:, None]
+        self._outward = spectra[kind, steps].reshape(len(steps), -1)
         # The same weights, listed by the row that receives them.
-        steps = np.arange(2 * window.row_reach + 1)
-        senders = (np.arange(height)[:, None] + steps - window.row_reach).clip(0, height - 1)
-        self._inward = self._outward[senders, steps[::-1]]
+        senders = (np.arange(height) + steps - window.row_reach).clip(0, height - 1)
+        self._inward = spectra[kind[senders], steps[::-1]].reshape(len(steps), -1)
 
     def spread(self, true: Floats) -> Floats:
         """The expected published shares, for these true ones."""
@@ -99,11 +99,12 @@ class Channel:
         return shares
 
     def _mix(self, weights: Floats, shares: Floats) -> Floats:
+        """`weights` has one long line for each step north or south, which NumPy sums far faster than short ones."""
         (height, width), reach = self.shape, self._window.row_reach
         waves = np.zeros((height + 2 * reach, self._length // 2 + 1), np.complex128)
         np.fft.rfft(shares.reshape(self.shape), self._length, out=waves[reach:-reach])
-        near = sliding_window_view(waves.view(np.float64), 2 * reach + 1, axis=0)
-        mixed = np.einsum("rdf,rfd->rf", weights, near).view(np.complex128)
+        near = np.ndarray(weights.shape, np.float64, waves, strides=(waves.strides[0], weights.itemsize))
+        mixed = np.einsum("dn,dn->n", weights, near).view(np.complex128).reshape(height, -1)
         return np.maximum(np.fft.irfft(mixed, self._length)[:, :width], 0).ravel()
 
     def _spectrum(self, row: int) -> Floats:
