@@ -2,7 +2,9 @@
 
 import hmac
 import secrets
+import threading
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -14,6 +16,13 @@ from hawksbill.errors import InputError
 KEY_BYTES = 32
 
 
+class _Aes(threading.local):
+    """An encryptor for each thread. Making one takes longer than scrambling a point."""
+
+    def __init__(self, secret: bytes) -> None:
+        self.encryptor = Cipher(algorithms.AES(secret), modes.ECB()).encryptor()
+
+
 @dataclass(frozen=True)
 class Key:
     secret: bytes = field(repr=False)
@@ -21,6 +30,10 @@ class Key:
     def __post_init__(self) -> None:
         if not isinstance(self.secret, bytes) or len(self.secret) != KEY_BYTES:
             raise InputError(f"A key is {KEY_BYTES} random bytes.")
+
+    def __reduce__(self) -> tuple[type[Self], tuple[bytes]]:
+        """A copy or a pickle leaves out the encryptor."""
+        return type(self), (self.secret,)
 
     @classmethod
     def generate(cls) -> Self:
@@ -35,12 +48,15 @@ class Key:
         """Tells keys apart, and is safe to show."""
         return self.derive("fingerprint").secret[:8].hex("-", 2)
 
+    @cached_property
+    def _aes(self) -> _Aes:
+        return _Aes(self.secret)
+
     def scramble(self, blocks: Words) -> Words:
         """AES-256 of each row of an (n, 2) array of little-endian words."""
-        encryptor = Cipher(algorithms.AES(self.secret), modes.ECB()).encryptor()
         plain = np.ascontiguousarray(blocks, "<u8").reshape(-1).view(np.uint8)
         scrambled = np.empty(blocks.size + 2, "<u8")  # the library asks for a spare block
-        encryptor.update_into(plain.data, scrambled.view(np.uint8).data)
+        self._aes.encryptor.update_into(plain.data, scrambled.view(np.uint8).data)
         return scrambled[:-2].reshape(blocks.shape)
 
     def fractions(self) -> list[float]:

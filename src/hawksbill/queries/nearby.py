@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -128,8 +129,13 @@ def nearby(
     if not as_published and (r0 is not None or area is not None):
         raise InputError("--r0 and --area belong to --method groi as published, which has no --within.")
     per = per or ("record" if as_published else "place")
-    guarantee = Guarantee.parse(radius=radius, level=level, epsilon=epsilon, per=per)
-    true, interest_m, chance = _point(at), interest_metres(interest), probability(confidence)
+    options = radius, level, epsilon, per, interest, confidence
+    try:
+        settings = _remembered_settings(*options)
+    except TypeError:  # an option that cannot be hashed, such as a list
+        settings = None
+    guarantee, interest_m, chance, apart_m = settings or _settings(*options)
+    true = _point(at)
     r0_m = 0.0 if r0 is None or str(r0).strip() in ("0", "0m", "0km") else units.metres(r0, "--r0")
     layout = Layout(lat, lon, crs, hemisphere)
     if (places is None) == (overpass is None):
@@ -143,7 +149,6 @@ def nearby(
         provider, filters = Overpass(overpass, filter=filter, timeout_s=timeout), []
 
     reported = Point(*plain_mechanism(guarantee, key).point(*true))
-    apart_m = miss_m(guarantee, chance)
     if (region := area if as_published else within) is not None:
         reported = _clamped(reported, region)
         apart_m *= 2  # the region's nearest point is no further from the noisy one than the true one is
@@ -159,6 +164,18 @@ def nearby(
     return Answer(
         reported, retrieval_m, promise, method, interest_m, chance, len(found.rows), complete, *results
     )
+
+
+def _settings(
+    radius: str | None, level: float | None, epsilon: str | None, per: Per, interest: str, confidence: object
+) -> tuple[Guarantee, float, float, float]:
+    """The guarantee, the radius of interest, the confidence, and how far off a reported point may be."""
+    guarantee = Guarantee.parse(radius=radius, level=level, epsilon=epsilon, per=per)
+    interest_m, chance = interest_metres(interest), probability(confidence)
+    return guarantee, interest_m, chance, miss_m(guarantee, chance)
+
+
+_remembered_settings = lru_cache(maxsize=256, typed=True)(_settings)
 
 
 def _clamped(noisy: Point, within: Any) -> Point:
