@@ -10,12 +10,13 @@ from hawksbill.core import units
 from hawksbill.errors import InputError
 from hawksbill.formats import saving
 from hawksbill.formats.discretion import without_values
-from hawksbill.formats.locate import Layout, read_points
+from hawksbill.formats.locate import Layout
 from hawksbill.formats.opening import input_paths
 from hawksbill.queries.budget import Account
 from hawksbill.queries.counts import Counts
 from hawksbill.queries.noisy_counts import CountNoise
 from hawksbill.queries.question import DELTA, Period, Question, exact
+from hawksbill.queries.reading import read_columns
 from hawksbill.queries.regions import Regions
 from hawksbill.queries.tally import tally
 from hawksbill.store.home import home
@@ -134,7 +135,10 @@ def _draw(
 ) -> tuple[pl.DataFrame, dict[str, Any]]:
     """A new answer, and the facts to keep with it."""
     noise = CountNoise(question)
-    true = tally(read_points(data, question.layout, blank_bad=blank_bad), question, regions)
+    names = [name for name in (question.individual, question.taxon) if name is not None]
+    # Dates are looked for in every column.
+    located = read_columns(data, question.layout, None if question.period else names, blank_bad=blank_bad)
+    true = tally(located, question, regions)
     if regions and question.has_public_rows:
         true = regions.with_empty(true)
     return noise(true), {"delta": noise.delta, "threshold": noise.threshold, "margin": noise.margin}
