@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from hawksbill.core import sphere
@@ -52,6 +53,12 @@ def distance_to_boxes_m(lat: Floats, lon: Floats, boxes: Floats) -> Floats:
     middle = (south + north) / 2
     foot = (middle + sphere.wrap(foot - middle)).clip(south, north)
     return sphere.distance_m(lat, np.zeros_like(gap), foot, gap)
+
+
+def first_alike(lat: Floats, lon: Floats) -> Ints:
+    """For each point, the index of the first that equals it. Hashing is far quicker than NumPy's sort."""
+    points = pl.DataFrame({"lat": lat, "lon": lon, "row": np.arange(len(lat))})
+    return points.select(pl.col("row").first().over("lat", "lon")).to_series().to_numpy()
 
 
 def runs(labels: Ints) -> Iterator[tuple[int, Ints]]:
