@@ -38,5 +38,5 @@ def require(module: str, *, extra: str) -> ModuleType:
         return import_module(module)
     except ImportError:
         raise HawksbillError(
-            f'This needs {module}. In the Hawksbill folder, run: python -m pip install ".[{extra}]"'
+            f'This needs {module.partition(".")[0]}. In the Hawksbill folder, run: python -m pip install ".[{extra}]"'
         ) from None

@@ -67,6 +67,7 @@ def test_nothing_is_replaced_without_force_and_never_the_input_or_the_key(protec
     text = "lat,lon\n5.7,39.1\n"
     assert [protect(text).exit_code, protect(text).exit_code, protect(text, "--force").exit_code] == [0, 2, 0]
     assert protect(text, "--force", "-o", tmp_path / "in.csv").exit_code == 2
+    assert "overlaps an input" in protect(text, "--force", "-o", tmp_path.anchor).stderr
     assert protect(text, "--force", "--crosswalk", home / "key.json").exit_code == 2
     assert (tmp_path / "in.csv").read_text() == text
 

@@ -20,7 +20,7 @@ class Mechanism(ABC):
 
     def __init__(self, guarantee: Guarantee) -> None:
         if guarantee.per == "dataset":
-            raise InputError("--per dataset is for `protect` alone, without --policy or --within.")
+            raise InputError("One draw for a whole dataset is for `protect` alone.")
         self.guarantee = guarantee
         self.lattice = Lattice(guarantee.lattice_step_m)
 

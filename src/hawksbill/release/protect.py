@@ -72,8 +72,8 @@ def protect(
     The input is never changed. The options are those of `hawksbill protect`.
     """
     rules = choose_policy(policy, per=per, radius=radius, level=level, epsilon=epsilon, category=category)
-    if per == "dataset" and policy:
-        raise InputError("--per dataset moves every row alike, so it cannot follow a --policy.")
+    if per == "dataset" and (policy or within is not None):
+        raise InputError("--per dataset moves every row alike, so it cannot follow --policy or --within.")
     region = _within(rules, within, width=width, shore=shore, prior=prior, move=move)
     layout, choices = Layout(lat, lon, crs, hemisphere), Choices(_names(keep), _names(drop))
     inputs, files = input_paths(data), [*rules.files, *input_paths(within), *input_paths(prior)]
@@ -127,8 +127,11 @@ def _check_outputs(
         )
     if crosswalk and output and output.resolve() in crosswalk.resolve().parents:
         raise InputError("The crosswalk is private, so it cannot go inside the release.")
-    for path in filter(None, (output, output and statement_path(output), crosswalk)):
-        staging.check(path)
+    if output:
+        staging.check(output)
+        staging.check(statement_path(output))
+    if crosswalk:
+        staging.check(crosswalk)
 
 
 def _within(policy: Policy, within: Any, **options: Any) -> "Within | None":

@@ -62,7 +62,7 @@ class Within:
 @without_values
 def open_region(within: Any, *, width: str | None = None, shore: str | None = None) -> "Area | Sites":
     """From "land", "sea", "coast", a map file, a table of points, a GeoDataFrame or a Shapely geometry."""
-    require("shapely", extra="gis")
+    require("shapely", extra="coast" if isinstance(within, str) and within in NAMED else "gis")
     from hawksbill.regions import coast
     from hawksbill.regions.area import Area
     from hawksbill.regions.building import region_of

@@ -104,7 +104,8 @@ class Staging:
 
 def statement_path(output: Path) -> Path:
     """Where the statement of a release goes."""
-    return output.with_name(f"{output.name}.statement.md")
+    named = output if output.name not in ("", "..") else output.resolve()
+    return named.parent / f"{named.name}.statement.md"
 
 
 def _nameless(folder: Path, mode: int) -> BinaryIO:
