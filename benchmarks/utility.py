@@ -48,7 +48,7 @@ def density():
     def ours():
         estimate = channel.areas()
         for _ in range(ROUNDS):
-            estimate = update(channel, estimate, observed, channel.spread(estimate))
+            estimate = update(channel, estimate, observed, channel.spread(estimate, seen_only=True))
 
     matrix = np.exp(-np.hypot(lat[:, None] - lat, lon[:, None] - lon) * METRES_PER_DEGREE / 1000)
     matrix = np.asfortranarray(matrix / matrix.sum(axis=1, keepdims=True))

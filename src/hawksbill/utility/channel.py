@@ -12,6 +12,7 @@ from hawksbill.core.guarantee import Guarantee
 
 _REACH = 9  # times 1/ε, which holds 99.9% of the noise
 _DRAWS = 2**17
+_ALL = slice(None)
 _MOST_CELLS, _MOST_WEIGHTS = 500_000, 12_000_000
 
 
@@ -66,6 +67,7 @@ class Channel:
         self._window = window
         self._rows, self._columns, self.cells = window.lay_out()
         self.shape = height, width = len(self._rows), len(self._columns)
+        self._seen = slice(int(self.cells.min()) // width, int(self.cells.max()) // width + 1)
         self._length = width if width == window.ring else next_fast_len(width, real=True)
         lat = (self._rows + 0.5) * window.side_deg
         alike = np.rint(50 * np.log(np.cos(np.radians(lat)))) * np.sign(lat)  # cells of one width, to 2%
@@ -73,18 +75,21 @@ class Channel:
         middles = [self._rows[kind == each][size // 2] for each, size in enumerate(sizes)]
         spectra = np.stack([self._spectrum(row) for row in middles])
         steps = np.arange(2 * window.row_reach + 1)[:, None]
-        self._outward = spectra[kind, steps].reshape(len(steps), -1)
+        self._outward = spectra[kind, steps]
         # The same weights, listed by the row that receives them.
         senders = (np.arange(height) + steps - window.row_reach).clip(0, height - 1)
-        self._inward = spectra[kind[senders], steps[::-1]].reshape(len(steps), -1)
+        self._inward = spectra[kind[senders], steps[::-1]]
 
-    def spread(self, true: Floats) -> Floats:
-        """The expected published shares, for these true ones."""
-        return self._mix(self._inward, true)
+    def spread(self, true: Floats, *, seen_only: bool = False) -> Floats:
+        """The expected published shares, for these true ones.
 
-    def gather(self, published: Floats) -> Floats:
+        `seen_only` skips the rows north and south of every published point, and leaves them zero.
+        """
+        return self._mix(self._inward, true, source=_ALL, target=self._seen if seen_only else _ALL)
+
+    def gather(self, published: Floats, *, seen_only: bool = False) -> Floats:
         """The transpose: for each true cell, the mean of `published` over where its records go."""
-        return self._mix(self._outward, published)
+        return self._mix(self._outward, published, source=self._seen if seen_only else _ALL, target=_ALL)
 
     def centres(self, cells: Ints) -> LatLon:
         row, column = np.divmod(cells, self.shape[1])
@@ -98,14 +103,17 @@ class Channel:
         shares: Floats = areas / areas.sum()
         return shares
 
-    def _mix(self, weights: Floats, shares: Floats) -> Floats:
-        """`weights` has one long line for each step north or south, which NumPy sums far faster than short ones."""
+    def _mix(self, weights: Floats, shares: Floats, *, source: slice, target: slice) -> Floats:
+        """From some rows to others. Each step north or south is one long line, which NumPy sums fastest."""
         (height, width), reach = self.shape, self._window.row_reach
         waves = np.zeros((height + 2 * reach, self._length // 2 + 1), np.complex128)
-        np.fft.rfft(shares.reshape(self.shape), self._length, out=waves[reach:-reach])
-        near = np.ndarray(weights.shape, np.float64, waves, strides=(waves.strides[0], weights.itemsize))
-        mixed = np.einsum("dn,dn->n", weights, near).view(np.complex128).reshape(height, -1)
-        return np.maximum(np.fft.irfft(mixed, self._length)[:, :width], 0).ravel()
+        np.fft.rfft(shares.reshape(self.shape)[source], self._length, out=waves[reach:-reach][source])
+        lines = weights[:, target].reshape(len(weights), -1)
+        near = np.ndarray(lines.shape, np.float64, waves[target.start :], strides=(waves.strides[0], 8))
+        summed = np.einsum("dn,dn->n", lines, near).view(np.complex128).reshape(-1, waves.shape[1])
+        mixed = np.zeros(self.shape)
+        mixed[target] = np.fft.irfft(summed, self._length)[:, :width]
+        return np.maximum(mixed, 0, out=mixed).ravel()
 
     def _spectrum(self, row: int) -> Floats:
         """For each row nearby, the Fourier transform of the shares of a cell's records that land in it."""

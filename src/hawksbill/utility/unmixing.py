@@ -14,7 +14,8 @@ _STRAY = 1e-3  # the share of draws expected far from all others, so that a lone
 
 def update(channel: Channel, estimate: Floats, observed: Floats, expected: Floats) -> Floats:
     """One round: each cell gets its posterior share of what was observed. `expected` is the estimate's spread."""
-    better = estimate * channel.gather(observed / np.maximum(expected, 1e-14))
+    better = channel.gather(observed / np.maximum(expected, 1e-14), seen_only=True)
+    better *= estimate
     better /= better.sum()
     return better
 
@@ -25,7 +26,7 @@ def unmix(channel: Channel, cells: Ints, records: Ints) -> tuple[Floats, int]:
     rounds = _best_rounds(channel, cells, records) + 1
     estimate, observed = channel.areas(), _shares(channel, cells, records)
     for _ in range(rounds):
-        estimate = update(channel, estimate, observed, channel.spread(estimate))
+        estimate = update(channel, estimate, observed, channel.spread(estimate, seen_only=True))
     return estimate, rounds
 
 
@@ -48,7 +49,7 @@ def _best_rounds(channel: Channel, cells: Ints, records: Ints) -> int:
 class _Fit:
     def __init__(self, channel: Channel, cells: Ints, records: Ints, *, held_out: Mask) -> None:
         self._channel, self._estimate = channel, channel.areas()
-        self._expected = channel.spread(self._estimate)
+        self._expected = channel.spread(self._estimate, seen_only=True)
         self._observed = _shares(channel, cells[~held_out], records[~held_out])
         unseen = np.bincount(cells[held_out], records[held_out])
         self._cells = np.flatnonzero(unseen)
@@ -57,7 +58,7 @@ class _Fit:
     def advance(self) -> float:
         """Take one round, and give the log likelihood of the draws held out."""
         self._estimate = update(self._channel, self._estimate, self._observed, self._expected)
-        self._expected = self._channel.spread(self._estimate)
+        self._expected = self._channel.spread(self._estimate, seen_only=True)
         return float((self._records * np.log(self._expected[self._cells] + self._floor)).sum())
 
 
