@@ -31,12 +31,13 @@ def map_points(move: Callable[[Floats, Floats], LatLon], lat: Floats, lon: Float
         if (rows := start + np.flatnonzero(~blank)).size:
             new_lat[rows], new_lon[rows] = move(lat[rows], lon[rows])
 
-    if len(lat) <= BLOCK:
-        if len(lat):
-            fill(0)
+    starts = range(0, len(lat), BLOCK)
+    if len(starts) <= 2:  # too little to pay for new threads
+        for start in starts:
+            fill(start)
     else:
         # Once it has freed this much, glibc reuses the blocks' memory and stops faulting it in afresh.
         np.empty(2**24, np.uint8)
         with ThreadPoolExecutor(THREADS) as pool:
-            list(pool.map(fill, range(0, len(lat), BLOCK)))
+            list(pool.map(fill, starts))
     return new_lat, new_lon
