@@ -28,13 +28,11 @@ class Area(Region):
 
     def contains(self, lat: Floats, lon: Floats) -> Mask:
         """Records repeat their places, so each is tested once."""
-        first = globe.first_alike(lat, lon)
-        rows, inside = np.flatnonzero(first == np.arange(len(lat))), np.zeros(len(lat), np.bool_)
-        inside[rows] = self._any(
+        rows, which = globe.distinct(lat, lon)
+        return self._any(
             np.stack([lon[rows], lat[rows]] * 2, axis=1),
             lambda piece, boxes: shapely.intersects_xy(piece.polygons, boxes[:, :2]),
-        )
-        return inside[first]
+        )[which]
 
     def holds(self, lat: Floats, lon: Floats) -> Mask:
         """Whether each point is certainly inside by the margin."""

@@ -129,7 +129,8 @@ class Remapped(Confined):
 
     def _recall(self, lat: Floats, lon: Floats) -> LatLon:
         """Records repeat their places, so each noisy point is worked out once."""
-        noisy, known = lat + 1j * lon, self._known
+        rows, which = globe.distinct(lat, lon)
+        noisy, known = lat[rows] + 1j * lon[rows], self._known
         slot = np.searchsorted(known[0], noisy)
         if (known[0, slot] != noisy).any():
             with self._lock:
@@ -141,7 +142,7 @@ class Remapped(Confined):
                 )
                 self._known = known
             slot = np.searchsorted(known[0], noisy)
-        moved = known[1, slot]
+        moved = known[1, slot][which]
         return moved.real, moved.imag
 
     def remap(self, lat: Floats, lon: Floats) -> LatLon:

@@ -55,10 +55,13 @@ def distance_to_boxes_m(lat: Floats, lon: Floats, boxes: Floats) -> Floats:
     return sphere.distance_m(lat, np.zeros_like(gap), foot, gap)
 
 
-def first_alike(lat: Floats, lon: Floats) -> Ints:
-    """For each point, the index of the first that equals it. Hashing is far quicker than NumPy's sort."""
-    points = pl.DataFrame({"lat": lat, "lon": lon, "row": np.arange(len(lat))})
-    return points.select(pl.col("row").first().over("lat", "lon")).to_series().to_numpy()
+def distinct(lat: Floats, lon: Floats) -> tuple[Ints, Ints]:
+    """The first row at each point, and each row's index among those. Hashing is far quicker than a sort."""
+    rows = np.arange(len(lat))
+    points = pl.DataFrame({"lat": lat, "lon": lon, "row": rows})
+    first = points.select(pl.col("row").first().over("lat", "lon")).to_series().to_numpy()
+    is_first = first == rows
+    return rows[is_first], is_first.cumsum()[first] - 1
 
 
 def runs(labels: Ints) -> Iterator[tuple[int, Ints]]:
