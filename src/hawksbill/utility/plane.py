@@ -12,6 +12,7 @@ from hawksbill.core.arrays import Floats, Ints, LatLon
 _AUTHALIC_RADIUS_M = 6_371_007.2
 _AUTHALIC_SHIFT = 0.0044784  # sin(authalic latitude) = s - this * s * (1 - s²), to 1e-5, on WGS 84
 _STEPS_PER_BANDWIDTH = 3
+_FEW = 1_000  # points, whose hull is quicker found than narrowed down
 
 
 def unit_vectors(lat: Floats, lon: Floats) -> Floats:
@@ -108,9 +109,21 @@ def polygon_km2(xy: Floats) -> float:
     from scipy.spatial import ConvexHull, QhullError
 
     try:
-        return float(ConvexHull(xy.T).volume) / 1e6
+        return float(ConvexHull((_outer(xy) if xy.shape[1] > _FEW else xy).T).volume) / 1e6
     except QhullError:  # fewer than three points, or all on one line
         return 0.0
+
+
+def _outer(xy: Floats) -> Floats:
+    """The furthest points in eight directions, and those outside their octagon. No other is on the hull."""
+    x, y = xy
+    ways = x, x + y, y, y - x
+    corners = [way.argmax() for way in ways] + [way.argmin() for way in ways]
+    keep = np.zeros(len(x), np.bool_)
+    keep[corners] = True
+    for start, end in zip(corners, corners[1:] + corners[:1], strict=True):
+        keep |= (x[end] - x[start]) * (y - y[start]) < (y[end] - y[start]) * (x - x[start])
+    return xy[:, keep]
 
 
 def core_polygon_km2(xy: Floats, share: float) -> float:
