@@ -66,7 +66,11 @@ class Account:
         self.check(question.level)
         self.record_budget()
         cost = {"level": str(question.level), "delta": repr(delta)}
-        event = {"dataset": self._dataset, "question": question.digest, "answer": secrets.token_hex(16)}
+        event: dict[str, Any] = {
+            "dataset": self._dataset,
+            "question": question.digest,
+            "answer": secrets.token_hex(16),
+        }
         event |= cost | facts
         self._ledger.append("count", **event)
         self._counts.append(event)
