@@ -12,13 +12,15 @@ import polars as pl
 from hawksbill.core.arrays import Floats, Mask
 from hawksbill.formats.cells import as_text
 from hawksbill.formats.locate import TimeColumns
+from hawksbill.formats.tables.limits import BATCH_ROWS
 from hawksbill.release.dependence import order_follows_position
-from hawksbill.release.pipeline import Batch
+from hawksbill.release.pipeline import Batch, in_threads
 
 _MOST_POINTS = 200_000
 _ENOUGH_MOVES = 1000
 _RARE_TIES = 0.05
 BUCKET_BYTES = 100_000_000
+_BUCKETS_IN_MEMORY = 3
 RANK = "hawksbill rank"
 
 
@@ -79,8 +81,10 @@ def by_rank(batches: Iterable[pl.DataFrame], *, rows: int, handle: str | None) -
     first = next(ranked)
     count = math.ceil(rows * size_in_memory(first) / max(len(first), 1) / BUCKET_BYTES)
     whole = chain([first], ranked)
-    for bucket in _buckets(whole, count) if count > 1 else [pl.concat(whole)]:
-        yield bucket.sort(RANK)
+    for bucket in _buckets(whole, count) if count > _BUCKETS_IN_MEMORY else [pl.concat(whole, rechunk=True)]:
+        order = bucket[RANK].arg_sort()
+        slices = (order.slice(start, BATCH_ROWS) for start in range(0, max(len(order), 1), BATCH_ROWS))
+        yield from in_threads(bucket.__getitem__, slices)
 
 
 def size_in_memory(frame: pl.DataFrame) -> int:
@@ -105,4 +109,4 @@ def _buckets(batches: Iterable[pl.DataFrame], count: int) -> Iterator[pl.DataFra
             for start, size in spans[number]:
                 spill.seek(start)
                 parts.append(pl.read_ipc(spill.read(size)))
-            yield pl.concat(parts)
+            yield pl.concat(parts, rechunk=True)
