@@ -9,6 +9,7 @@ import polars as pl
 from hawksbill.core.arrays import Floats, Mask
 from hawksbill.formats import notation
 from hawksbill.formats.cells import as_numbers, as_text
+from hawksbill.formats.locate import Position
 from hawksbill.release import patterns
 from hawksbill.release.names import ALL_WORDS, HARMLESS, PLAIN_WORDS, TOPONYMS, meaning_of
 from hawksbill.release.treatments import Content, Decision
@@ -44,8 +45,14 @@ class KnownPlaces:
         return patterns.as_phrase(text).str.contains_any(pl.lit(names).implode())
 
 
+def truth_of(position: Position | None, rows: pl.DataFrame, lat: Floats, lon: Floats) -> list[Floats]:
+    """Each row's true coordinates, in degrees and, where that differs, as the table writes them."""
+    as_written = position.readings(rows) if position and (position.crs or position.wraps) else ()
+    return [lat, lon, *(reading.values for reading in as_written)]
+
+
 def unsafe_cells(column: pl.Series, decision: Decision, places: KnownPlaces, truth: Sequence[Floats]) -> Mask:
-    """The cells to blank. `truth` holds each row's true coordinates, in every form that it has."""
+    """The cells to blank. `truth` is from `truth_of`."""
     if column.dtype.is_temporal() or column.dtype == pl.Boolean or column.null_count() == len(column):
         return np.zeros(len(column), np.bool_)
     if column.dtype.is_numeric():

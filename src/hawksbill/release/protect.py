@@ -75,7 +75,7 @@ def protect(
     if per == "dataset" and (policy or within is not None):
         raise InputError("--per dataset moves every row alike, so it cannot follow --policy or --within.")
     region = _within(rules, within, width=width, shore=shore, prior=prior, move=move)
-    layout, choices = Layout(lat, lon, crs, hemisphere), Choices(_names(keep), _names(drop))
+    layout, choices = Layout(lat, lon, crs, hemisphere), Choices.of(keep, drop)
     inputs, files = input_paths(data), [*rules.files, *input_paths(within), *input_paths(prior)]
     versions = _versions(inputs)
     output, crosswalk = (None if dry_run or path is None else Path(path) for path in (output, crosswalk))
@@ -147,10 +147,6 @@ def _within(policy: Policy, within: Any, **options: Any) -> "Within | None":
     from hawksbill.release.within import Within
 
     return Within(within, **given)
-
-
-def _names(given: str | Sequence[str]) -> list[str]:
-    return [given] if isinstance(given, str) else [str(name) for name in given]
 
 
 def _versions(paths: Sequence[Path]) -> list[tuple[int, int]]:

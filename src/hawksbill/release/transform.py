@@ -11,7 +11,7 @@ from hawksbill.core.grid import Generalisation
 from hawksbill.formats.cells import as_text
 from hawksbill.release import pseudonyms, stamps, statement
 from hawksbill.release.crosswalk import Crosswalk
-from hawksbill.release.guard import under_unsafe_terms, unsafe_cells
+from hawksbill.release.guard import truth_of, under_unsafe_terms, unsafe_cells
 from hawksbill.release.methods import Method, footprints
 from hawksbill.release.order import shuffled
 from hawksbill.release.pipeline import Batch, Progress, blanked, in_threads
@@ -160,10 +160,7 @@ class Transform:
 
     def _checked(self, batch: Batch, result: TableResult) -> Iterator[pl.Series]:
         """The kept columns, and any notes, without the cells that could give a place away."""
-        position = self._survey.position
-        truth = [batch.lat, batch.lon]
-        if position and (position.crs or position.wraps):
-            truth += [reading.values for reading in position.readings(batch.rows)]
+        truth = truth_of(self._survey.position, batch.rows, batch.lat, batch.lon)
         for name, decision in self._plan.columns.items():
             if decision.treatment == Treatment.KEEP or (
                 decision.treatment == Treatment.UPDATE and name in self._notes

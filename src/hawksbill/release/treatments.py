@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
+from typing import Self
 
 from hawksbill.errors import InputError
 from hawksbill.formats.headers import squashed
@@ -47,6 +48,11 @@ class Choices:
 
     keep: Sequence[str] = ()
     drop: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, keep: str | Sequence[str], drop: str | Sequence[str] = ()) -> Self:
+        """From the options as callers give them: one name, or several."""
+        return cls(*([names] if isinstance(names, str) else list(map(str, names)) for names in (keep, drop)))
 
     def kept(self, columns: Sequence[str]) -> set[str]:
         return {column for name in self.keep for column in matching_columns(name, columns)}

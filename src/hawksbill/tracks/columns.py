@@ -53,8 +53,3 @@ def treated(
     if decision.treatment == Treatment.PSEUDONYM:
         return pseudonym(column)
     return blanked(column, unsafe_cells(column, decision, _NO_PLACES, truth))
-
-
-def truth_of(position: Position, rows: pl.DataFrame, lat: Floats, lon: Floats) -> list[Floats]:
-    as_written = position.readings(rows) if position.crs or position.wraps else ()
-    return [lat, lon, *(reading.values for reading in as_written)]

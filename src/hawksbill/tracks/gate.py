@@ -18,11 +18,12 @@ from hawksbill.formats.locate import Layout
 from hawksbill.formats.locate.identity import first_called
 from hawksbill.formats.opening import input_paths
 from hawksbill.release import stamps
+from hawksbill.release.guard import truth_of
 from hawksbill.release.pseudonyms import Pseudonyms
 from hawksbill.release.treatments import Choices
 from hawksbill.store.keys import KeyLike, key_paths, resolve_key
 from hawksbill.store.staging import Staging
-from hawksbill.tracks.columns import passing, treated, truth_of
+from hawksbill.tracks.columns import passing, treated
 from hawksbill.tracks.gatekeeper import TOO_RECENT, Answer
 from hawksbill.tracks.gatekeeper import Gate as Gate
 from hawksbill.tracks.trace import Reading, TimedTable, open_trace, timed_tables, trimmed
@@ -100,7 +101,7 @@ def gate(
     tables, notes = timed_tables(source, reading)
     timed, *smaller = sorted(tables, key=lambda each: -len(each.rows))  # such as a GPX file's waypoints
     notes += [f"Left out {each.table.name}: only the longest table is answered." for each in smaller]
-    choices = Choices([keep] if isinstance(keep, str) else keep)
+    choices = Choices.of(keep)
     choices.check(timed.table.columns)
     output, reasons = (None if path is None else Path(path) for path in (output, reasons))
     given = (requests, history, state, options.get("sensitive"), options.get("others"))

@@ -24,10 +24,11 @@ from hawksbill.formats.locate import Layout, Position, find_individual, find_pos
 from hawksbill.formats.locate.layout import named_column
 from hawksbill.formats.tables.jsonlines import Record, parse_line
 from hawksbill.release import stamps
+from hawksbill.release.guard import truth_of
 from hawksbill.release.pseudonyms import Pseudonyms
 from hawksbill.release.treatments import Choices
 from hawksbill.store.keys import KeyLike, resolve_key
-from hawksbill.tracks.columns import passing, treated, truth_of
+from hawksbill.tracks.columns import passing, treated
 from hawksbill.tracks.durations import seconds
 from hawksbill.tracks.predictive import Predictive
 
@@ -85,7 +86,7 @@ def stream(
     if method not in ("place", "predictive") or (method == "place" and budget is not None):
         raise InputError("--method is place, which spends no budget, or predictive with a --budget.")
     delay_s = None if delay is None else seconds(delay, "--delay")
-    layout, choices = Layout(lat, lon, crs, hemisphere), Choices([keep] if isinstance(keep, str) else keep)
+    layout, choices = Layout(lat, lon, crs, hemisphere), Choices.of(keep)
     secret, result = resolve_key(key), Streamed()
     predictive = None if method == "place" else Predictive(guarantee, secret, budget=budget, dataset=dataset)
     protector = _Protector(guarantee, secret, predictive, layout, choices, individual)

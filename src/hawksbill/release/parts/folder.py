@@ -15,6 +15,7 @@ from hawksbill.errors import InputError
 from hawksbill.formats.partitions import Partitions
 from hawksbill.release import dependence, order
 from hawksbill.release.guard import KnownPlaces
+from hawksbill.release.methods import Method
 from hawksbill.release.parts.cluster import Map, workers
 from hawksbill.release.parts.tasks import (
     Location,
@@ -63,10 +64,11 @@ def publish_parts(
         surveys[0].forget_samples()
 
         result = TableResult(parts.folder.name, plan.columns, reordered=publication.plan.reorder)
-        draft = output and _draft(output, staging, _signature(parts, publication))
+        draft = output and _draft(output, staging, _signature(parts, publication, methods))
+        rows = sum(survey.rows for survey in surveys)
         for each in _publish(parts, surveyed, ranks, publication, draft, run):
             result.add(each)
-            progress("Protecting", result.rows + result.rows_withheld, sum(survey.rows for survey in surveys))
+            progress("Protecting", result.rows + result.rows_withheld, rows)
     if draft:
         _tidy(draft)
     unmatched = [name for name in surveyed[0].unmatched if all(name in each.unmatched for each in surveyed)]
@@ -107,15 +109,13 @@ def _parts_are_regions(surveyed: Sequence[Surveyed]) -> bool:
     return dependence.category_dependence(numbers[mixed], lat, lon) > dependence.limit(len(numbers))
 
 
-def _signature(parts: Partitions, publication: Publication) -> str:
+def _signature(parts: Partitions, publication: Publication, methods: Sequence[Method]) -> str:
     """Equal for two runs only if the parts that one finished are right for the other."""
     request, plan = publication.request, publication.plan
     inputs = [*parts.paths, *request.files]
     versions = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in inputs if path.exists()]
-    methods = [
-        (method.label, method.as_dict()) for method in request.methods(publication.used, publication.extent)
-    ]
-    facts = (__version__, versions, methods, plan.columns, plan.reorder, request.layout, request.blank_bad)
+    settings = [(method.label, method.as_dict()) for method in methods]
+    facts = (__version__, versions, settings, plan.columns, plan.reorder, request.layout, request.blank_bad)
     return request.key.derive(f"unfinished {facts}").fingerprint
 
 

@@ -28,7 +28,7 @@ _NO_ANIMAL = ["blank", "human", "vehicle"]  # as Camtrap DP's observationType
 class Matcher:
     def __init__(self, policy: Policy, key: Key, columns: Sequence[str]) -> None:
         """`columns` are those of every table in the release."""
-        self._policy, self._default = policy, policy.rank(policy.default)
+        self._default = policy.rank(policy.default)
         self._rules = [_RuleMatcher(rule, policy, key) for rule in policy.rules]
         for number, rule in enumerate(policy.rules, 1):
             if rule.taxa and not taxon_columns(columns):
