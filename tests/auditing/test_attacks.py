@@ -203,7 +203,7 @@ def test_a_zone_centred_on_its_secret_fails(off_centre_m, fails):
     assert result.attack("zone").miss_m == pytest.approx(off_centre_m, abs=40)
 
 
-def test_a_long_straight_track_at_one_speed_is_recovered_even_from_our_default():
+def test_a_long_straight_track_at_one_speed_is_recovered_from_its_exact_times():
     east_m = np.linspace(0, 400_000, 1500)
     true = track(east_m, 0.3 * east_m)
-    assert "smoothing" in broken_by(audit(true, protected(true)))
+    assert "smoothing" in broken_by(audit(true, protected(true, keep="timestamp")))

@@ -11,6 +11,7 @@ from hawksbill.auditing.replay import Replay
 from hawksbill.auditing.scene import Sheet
 from hawksbill.auditing.shared import Shared, named_id, needs_another_key, shared_columns
 from hawksbill.core.arrays import Floats, Ints, Mask
+from hawksbill.core.sphere import length
 from hawksbill.errors import InputError
 
 _NEARLY_ALL = 0.95
@@ -131,8 +132,7 @@ def _tell_sites_apart(columns: list[Shared], truth: Sheet, radius_m: float) -> b
     labels = space.codes(*(column.true.gather(truth.placed) for column in columns))
     points = truth.points[truth.placed]
     return bool(
-        np.mean(space.length(points - space.means(points, labels)[labels]) <= _ONE_SITE * radius_m)
-        >= _NEARLY_ALL
+        np.mean(length(points - space.means(points, labels)[labels]) <= _ONE_SITE * radius_m) >= _NEARLY_ALL
     )
 
 
@@ -175,7 +175,7 @@ def _probe(truth: Sheet, published: Sheet, true_row: Ints) -> tuple[Floats, Floa
 
 def _lead(seen: Floats, true: Floats, other: Floats) -> float:
     """By how many standard deviations the published points are nearer to `true` than to `other`."""
-    gains = space.length(seen - other) - space.length(seen - true)
+    gains = length(seen - other) - length(seen - true)
     if most := np.quantile(np.abs(gains), 0.7):  # so that a few far rows cannot decide it
         gains = gains.clip(-most, most)
     return float(gains.sum() / np.sqrt((gains * gains).sum() + 1e-9))
@@ -187,7 +187,7 @@ def _in_step(truth: Sheet, published: Sheet, true_row: Ints, radius_m: float) ->
         return False
     seen, true, following = _probe(truth, published, true_row)
     everywhere = truth.points[truth.placed]
-    if space.length(everywhere - everywhere[0]).max() <= 2 * _ONE_SITE * radius_m:
+    if length(everywhere - everywhere[0]).max() <= 2 * _ONE_SITE * radius_m:
         return True
     if len(true) < 30 and _each_by_its_own(seen, true, everywhere):
         return True
@@ -195,14 +195,14 @@ def _in_step(truth: Sheet, published: Sheet, true_row: Ints, radius_m: float) ->
         return False
     # A shuffle within districts would pass that. It matters unless neighbouring rows are one site.
     return (
-        bool(np.median(space.length(following - true)) <= _ONE_SITE * radius_m)
+        bool(np.median(length(following - true)) <= _ONE_SITE * radius_m)
         or _lead(seen, true, following) >= _SURE
     )
 
 
 def _each_by_its_own(seen: Floats, true: Floats, everywhere: Floats) -> bool:
     """For a few sites far apart."""
-    return bool((space.length(seen - true) <= space.tree(everywhere).query(seen)[0] + 1e-6).all())
+    return bool((length(seen - true) <= space.tree(everywhere).query(seen)[0] + 1e-6).all())
 
 
 def _at_random(truth: Sheet, published: Sheet, true_row: Ints, radius_m: float) -> bool:
@@ -210,7 +210,7 @@ def _at_random(truth: Sheet, published: Sheet, true_row: Ints, radius_m: float) 
     if not (true_row >= 0).any():
         return True
     seen, true, _ = _probe(truth, published, true_row)
-    moved_m = np.median(space.length(seen - true))
+    moved_m = np.median(length(seen - true))
     nearest_m = np.median(space.tree(true).query(seen)[0])
     return (
         bool(moved_m > max(4 * radius_m, 3 * nearest_m)) and _lead(seen, true, np.roll(true, 1, axis=0)) < 2

@@ -11,7 +11,7 @@ import polars as pl
 from hawksbill.auditing import space
 from hawksbill.auditing.result import Spots
 from hawksbill.core.arrays import Floats, Ints, Mask
-from hawksbill.core.sphere import to_space
+from hawksbill.core.sphere import length, to_space
 from hawksbill.formats.cells import as_text, is_missing
 from hawksbill.formats.locate import LocatedTable, find_individual, find_time
 
@@ -138,7 +138,7 @@ class Scene:
     def noise_m(self) -> float:
         """The median displacement. An attacker is taken to know the method, and so this."""
         some = space.sample(len(self.rows), _SAMPLE_ROWS)
-        return max(float(np.median(space.length(self.seen[some] - self.true[some]))), 1.0)
+        return max(float(np.median(length(self.seen[some] - self.true[some]))), 1.0)
 
     @cached_property
     def in_time_order(self) -> Ints:

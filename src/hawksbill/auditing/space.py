@@ -7,23 +7,13 @@ import polars as pl
 
 from hawksbill.auditing.result import Spots
 from hawksbill.core.arrays import Floats, Ints
-from hawksbill.core.sphere import MEAN_RADIUS_M
+from hawksbill.core.sphere import length
 
 
 def to_spots(points: Floats) -> Spots:
     """The nearest point of the surface to each."""
     x, y, z = points.T
     return Spots(np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x)))
-
-
-def length(vectors: Floats) -> Floats:
-    metres: Floats = np.sqrt(np.einsum("...i,...i", vectors, vectors))
-    return metres
-
-
-def miss_m(guesses: Floats, true: Floats) -> Floats:
-    """How far apart they are, once each guess is lifted to the surface."""
-    return length(guesses * (MEAN_RADIUS_M / np.maximum(length(guesses), 1))[..., None] - true)
 
 
 def plane(origin: Floats) -> Floats:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hawksbill.auditing import matching, space
+from hawksbill.auditing import matching
 from hawksbill.auditing.pairing import Pairs
 from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Sheet
 from hawksbill.auditing.verdict import LUCK
 from hawksbill.core.arrays import Ints, Mask
-from hawksbill.core.sphere import METRES_PER_DEGREE
+from hawksbill.core.sphere import METRES_PER_DEGREE, length
 
 _SAME_M = 0.1  # the sixth decimal of a degree
 _FEWEST_UNMOVED = 3
@@ -19,7 +19,7 @@ _FEWEST_UNMOVED = 3
 def at_own_point(truth: Sheet, published: Sheet, pairs: Pairs, radius_m: float) -> Mask:
     """The published rows that were not moved, or only rounded."""
     rows = np.flatnonzero((pairs.true_row >= 0) & ~pairs.drawn)
-    moved_m = space.length(published.points[rows] - truth.points[pairs.true_row[rows]])
+    moved_m = length(published.points[rows] - truth.points[pairs.true_row[rows]])
     exact = np.zeros(len(pairs.true_row), np.bool_)
     exact[rows] = moved_m <= _SAME_M
     rows = rows[moved_m > _SAME_M]

@@ -10,6 +10,7 @@ from hawksbill.auditing import space
 from hawksbill.auditing.result import NEAR, AttackResult, Leak
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats
+from hawksbill.core.sphere import apart_m
 from hawksbill.core.units import spoken, two_figures
 
 LUCK = 0.25
@@ -63,7 +64,7 @@ def run_attack(attack: Attack, scenes: Sequence[Scene]) -> tuple[AttackResult, l
 
 
 def _score(scene: Scene, guesses: Guesses) -> _Score:
-    miss_m = space.miss_m(guesses.at, guesses.true)
+    miss_m = apart_m(guesses.at, guesses.true)
     leak = guesses.leak or (_systematic(scene, guesses, miss_m) if guesses.judged else None)
     return _Score(scene, guesses, miss_m, leak)
 

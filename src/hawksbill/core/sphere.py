@@ -46,6 +46,16 @@ def to_space(lat: Floats, lon: Floats, *, axis: int = -1) -> Floats:
     return np.stack([across * np.cos(lam), across * np.sin(lam), MEAN_RADIUS_M * np.sin(phi)], axis=axis)
 
 
+def length(vectors: Floats) -> Floats:
+    metres: Floats = np.sqrt(np.einsum("...i,...i", vectors, vectors))
+    return metres
+
+
+def apart_m(guesses: Floats, true: Floats) -> Floats:
+    """How far apart points in space are, once each guess is lifted to the surface."""
+    return length(guesses * (MEAN_RADIUS_M / np.maximum(length(guesses), 1))[..., None] - true)
+
+
 def travel(lat: Floats, lon: Floats, bearing_turns: Floats, length_m: Floats) -> LatLon:
     """Follow great circles. The bearing is a fraction of a full turn, clockwise from north."""
     sin_lat, cos_lat = _sin_cos(lat * (1 / 360))

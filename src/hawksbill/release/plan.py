@@ -1,16 +1,22 @@
 """The plan for a table: one decision for each column, and one for the order of rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
+from hawksbill.core.arrays import Words
 from hawksbill.formats import notation
 from hawksbill.formats.headers import words
 from hawksbill.release import patterns
+from hawksbill.release.blurring import Blur, time_blurs
 from hawksbill.release.guard import KnownPlaces
+from hawksbill.release.methods import Method
 from hawksbill.release.names import ALL_WORDS, TOPONYMS, Role, describes_outing, meaning_of
 from hawksbill.release.pipeline import blanked, in_threads
-from hawksbill.release.policy.blurring import Blur, time_blur
+from hawksbill.release.settings import Publish
+from hawksbill.release.steady import STEADY_TIMES, unit_for
 from hawksbill.release.survey import Survey
 from hawksbill.release.treatments import Decision, Treatment, withhold
 from hawksbill.release.vetting import TIME, by_values
@@ -25,12 +31,15 @@ class Plan:
     places: KnownPlaces
     blurs: dict[str, Blur]
     """What the more protected rows lose, where rows differ in protection."""
+    steady_tracks: Words
+    steady_blurs: dict[str, Blur]
+    """What the rows of those tracks lose."""
 
     def treated(self, treatment: Treatment) -> list[str]:
         return [name for name, decision in self.columns.items() if decision.treatment == treatment]
 
 
-def make_plan(survey: Survey, places: KnownPlaces, *, radius_m: float, mixed: bool) -> Plan:
+def make_plan(survey: Survey, places: KnownPlaces, methods: Sequence[Method], *, radius_m: float) -> Plan:
     cells = {name: sample.cells() for name, sample in survey.samples.items()}
     verdicts = in_threads(
         lambda name: by_values(meaning_of(name), cells[name], places, radius_m=radius_m), cells
@@ -39,17 +48,22 @@ def make_plan(survey: Survey, places: KnownPlaces, *, radius_m: float, mixed: bo
     columns = vetted | dict.fromkeys(_telling(list(cells), places), withhold("its header can name the place"))
     columns |= survey.decided
     columns = {name: columns[name] for name in survey.table.columns if name in columns}
+    kept = {name: cells[name]["text"] for name in cells if columns[name].treatment == Treatment.KEEP}
+    times = {n: kept[n] for n in kept if meaning_of(n).role == Role.TIME or vetted[n] == TIME}
 
     blurs: dict[str, Blur] = {}
-    for name in columns if mixed else ():
-        role = meaning_of(name).role
-        if role == Role.PERSON:
-            blurs[name] = blanked
-        elif name in cells and (role == Role.TIME or vetted[name] == TIME):
-            blurs |= {name: blur} if (blur := time_blur(name, cells[name]["text"])) else {}
-        elif name in cells and name not in survey.decided and _ties_rows(name, cells[name]["text"]):
-            blurs[name] = blanked
-    return Plan(columns, mixed or _order_tells(survey, columns), places, blurs)
+    if mixed := sum(method.setting != Publish.WITHHOLD for method in methods) > 1:
+        people = [name for name in columns if meaning_of(name).role == Role.PERSON]
+        ties = [n for n in kept if n not in times and n not in survey.decided and _ties_rows(n, kept[n])]
+        blurs = time_blurs(times, "month") | dict.fromkeys(people + ties, blanked)
+
+    steady, steady_blurs = survey.steady.found.get(methods[0].setting), {}
+    if steady:
+        unit = unit_for(max(steady.values()))
+        steady_blurs = time_blurs({name: times[name] for name in times if name not in survey.decided}, unit)
+        columns |= dict.fromkeys(steady_blurs, STEADY_TIMES[unit])
+    reorder = mixed or bool(steady_blurs) or _order_tells(survey, columns)
+    return Plan(columns, reorder, places, blurs, np.fromiter(steady or (), np.uint64), steady_blurs)
 
 
 def _telling(headers: list[str], places: KnownPlaces) -> pl.Series:

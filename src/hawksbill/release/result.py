@@ -12,9 +12,11 @@ from hawksbill.core.arrays import Floats
 from hawksbill.core.guarantee import Guarantee
 from hawksbill.core.sphere import distance_m
 from hawksbill.core.units import spoken
+from hawksbill.errors import printable
 from hawksbill.release.history import History
 from hawksbill.release.methods import Method
 from hawksbill.release.statement import settings_of
+from hawksbill.release.steady import STEADY_TIMES
 from hawksbill.release.treatments import Decision, Treatment
 from hawksbill.store.staging import statement_path
 
@@ -48,6 +50,7 @@ class TableResult:
     bad_rows: int = 0
     rows_published_before: int = 0
     rows_outside_region: int = 0
+    rows_on_steady_tracks: int = 0
     rows_by_method: Counter[str] = field(default_factory=Counter)
     blanked_cells: Counter[str] = field(default_factory=Counter)
     points: PointSample = field(default=PointSample(*np.empty((4, 0))), repr=False)
@@ -72,7 +75,7 @@ class TableResult:
         return {name: float(f"{metres:.2g}") for name, metres in figures.items()}
 
     def summary(self, *, by_method: bool) -> Iterator[str]:
-        yield f"{self.name}: {_count(self.rows, 'row')}."
+        yield f"{printable(self.name)}: {_count(self.rows, 'row')}."
         if moved := self.movement():
             yield f"  Half of the points moved under {spoken(moved['median'])}, and 95% under {spoken(moved['95%'])}."
         counts = {
@@ -86,6 +89,11 @@ class TableResult:
             "Outside the region, and published inside it": self.rows_outside_region,
         }
         yield from (f"  {title}: {_count(rows, 'row')}." for title, rows in counts.items() if rows)
+        if cut := {name: d.reason for name, d in self.columns.items() if d in STEADY_TIMES.values()}:
+            yield (
+                f"  Times are {max(cut.values())}, as they would give the points away: "
+                f"{_count(self.rows_on_steady_tracks, 'row')} of {_listed(list(cut))}. A larger radius can keep them."
+            )
         if self.reordered:
             yield "  The rows were shuffled, because their order could tell where they are."
         for treatment, title in _TITLES.items():
@@ -173,5 +181,4 @@ def _count(number: int, noun: str) -> str:
 
 
 def _listed(names: Sequence[str]) -> str:
-    """Headers are the user's text, so control characters in them must not reach a terminal."""
-    return ", ".join(name.strip() if name.isprintable() else repr(name) for name in names)
+    return ", ".join(printable(name).strip() for name in names)

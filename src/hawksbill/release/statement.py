@@ -13,6 +13,7 @@ from hawksbill.release.methods import Method
 from hawksbill.release.names import meaning_of
 from hawksbill.release.plan import Plan
 from hawksbill.release.settings import Publish
+from hawksbill.release.steady import STEADY_TIMES
 from hawksbill.release.treatments import Decision, Treatment
 
 _HOW = {
@@ -87,6 +88,7 @@ def withheld_note(method: Method, plan: Plan) -> str | None:
     parts = {
         "exact coordinates": method.setting != Publish.EXACT,
         f"{count} column{'s' * (count > 1)}": count,
+        "some times": plan.steady_blurs,
         "original identifiers": plan.treated(Treatment.PSEUDONYM),
     }
     return f"{' + '.join(filter(parts.get, parts))} withheld".capitalize() if any(parts.values()) else None
@@ -182,6 +184,13 @@ def _columns(tables: Sequence[Mapping[str, Decision]]) -> Iterator[str]:
         if others := len(names) - len(listed):
             listed.append(f"{others} column{'s' * (others > 1)} not named here")
         yield f"{heading}: {', '.join(listed) or 'none'}."
+    cuts = {
+        decision.reason
+        for table in tables
+        for decision in table.values()
+        if decision in STEADY_TIMES.values()
+    }
+    yield from (f"Times are {cut}, and the rows are in no meaningful order." for cut in sorted(cuts))
     yield "The rest are unchanged, but for any cell that could have told where, which is blank."
 
 

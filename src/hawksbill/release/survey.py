@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from hawksbill.errors import PositionNotFound
-from hawksbill.formats.locate import Layout, Position, find_position, find_time
+from hawksbill.formats.locate import Layout, Position, find_individual, find_position, find_time
 from hawksbill.formats.source import Table
 from hawksbill.release import stamps
 from hawksbill.release.anchors import Anchors
@@ -18,6 +18,7 @@ from hawksbill.release.pipeline import Batch, Progress, read_ahead
 from hawksbill.release.policy.links import Links
 from hawksbill.release.policy.rules import Policy
 from hawksbill.release.samples import ColumnSample, PlaceNames
+from hawksbill.release.steady import SteadyWatch
 from hawksbill.release.treatments import Choices, Treatment, by_header
 
 HELD_BYTES = 400_000_000
@@ -60,11 +61,13 @@ class Survey:
         gone = {name for name, decision in self.decided.items() if decision.treatment == Treatment.WITHHOLD}
         self.time = find_time([name for name in columns if name not in gone], first)
         self.order = OrderWatch(self.time)
+        self.steady = SteadyWatch(self.time, find_individual(columns), job.policy.settings)
         self.rows = self.located_rows = self.bad_rows = 0
         self.latitudes = (90.0, 0.0)  # the nearest to the equator, and the farthest
         self.some_points = np.empty((2, 0))
 
         needed = {*(self.position.parts if self.position else ()), *self.uncertainty_columns, *ids}
+        needed |= {self.steady.individual or ""}
         self._columns = [name for name in table.columns if name in needed or name not in gone]
         self._held: list[Batch] | None = [] if job.hold else None
         for batch, bad_rows in self._located(chain([first], batches)):
@@ -72,12 +75,14 @@ class Survey:
             self.bad_rows += bad_rows
             job.progress("Checking", self.rows, table.expected_rows())
         self.order.follows_position()  # settled now, so that the points behind it can go
+        self.steady.finish()
 
     def take_samples(self, other: "Survey") -> None:
         """Speak for another part of the same table too, when the plan is made."""
         for name, sample in self.samples.items():
             sample.merge(other.samples[name])
         self.place_names.merge(other.place_names)
+        self.steady.merge(other.steady)
         other.forget_samples()
 
     def forget_samples(self) -> None:
@@ -108,6 +113,7 @@ class Survey:
             sample.add(batch)
         self.place_names.add(batch)
         self.order.add(batch)
+        self.steady.add(batch)
         self.marks.add(batch)
         job.anchors.add(self.table, batch)
         if job.links:

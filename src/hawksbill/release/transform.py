@@ -6,17 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from hawksbill.core.arrays import Floats, Ints, LatLon, Mask
+from hawksbill.core.arrays import Floats, LatLon, Mask
 from hawksbill.core.grid import Generalisation
 from hawksbill.formats.cells import as_text
-from hawksbill.release import pseudonyms, stamps, statement
+from hawksbill.release import blurring, pseudonyms, stamps, statement
 from hawksbill.release.crosswalk import Crosswalk
 from hawksbill.release.guard import truth_of, under_unsafe_terms, unsafe_cells
 from hawksbill.release.methods import Method, footprints
 from hawksbill.release.order import shuffled
 from hawksbill.release.pipeline import Batch, Progress, blanked, in_threads
 from hawksbill.release.plan import Plan
-from hawksbill.release.policy import blurring
+from hawksbill.release.policy.links import Ranks
 from hawksbill.release.result import PointSample, TableResult
 from hawksbill.release.settings import Publish
 from hawksbill.release.survey import Survey
@@ -47,7 +47,7 @@ class Transform:
         survey: Survey,
         plan: Plan,
         methods: Sequence[Method],
-        ranks: Ints | None,
+        ranks: Ranks | None,
         crosswalk: Crosswalk | None,
     ) -> None:
         """`methods` are those that any row of the release gets, weakest first. `ranks` index into them."""
@@ -107,6 +107,10 @@ class Transform:
         for name, note in self._notes.items():
             notes = rows.merged(lambda method: pl.repeat(note(method), count, dtype=pl.String, eager=True))  # noqa: B023
             columns[name] = stamps.appended(columns.get(name), notes, unless=before)
+        if self._plan.steady_blurs:
+            steady = np.isin(self._survey.steady.tracks(rows.batch.rows), self._plan.steady_tracks)
+            result.rows_on_steady_tracks = int(steady.sum())
+            columns |= {name: blur(columns[name], steady) for name, blur in self._plan.steady_blurs.items()}
         columns |= {
             name: blur(columns[name], stricter) for name, blur in self._plan.blurs.items() if name in columns
         }
@@ -117,7 +121,7 @@ class Transform:
 
     def _grouped(self, batch: Batch) -> _Rows:
         count = len(batch.rows)
-        ranks = np.zeros(count, np.int16) if self._ranks is None else self._ranks[batch.start :][:count]
+        ranks = self._ranks[batch.start : batch.start + count] if self._ranks else np.zeros(count, np.int16)
         if self._methods[-1].setting == Publish.WITHHOLD:
             shown = ranks < len(self._methods) - 1
             batch, ranks = Batch(batch.rows.filter(shown), batch.lat[shown], batch.lon[shown]), ranks[shown]

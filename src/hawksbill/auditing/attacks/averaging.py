@@ -10,6 +10,7 @@ from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.auditing.verdict import LUCK, MOST_DRAWS_BY_CHANCE
 from hawksbill.core.arrays import Floats, Ints, Mask
+from hawksbill.core.sphere import apart_m, length
 
 
 def averages(seen: Floats, true: Floats, labels: Ints, radius_m: float) -> Iterator[tuple[Floats, Mask]]:
@@ -22,7 +23,7 @@ def averages(seen: Floats, true: Floats, labels: Ints, radius_m: float) -> Itera
 
 def gathered(at: Floats, true: Floats, labels: Ints, radius_m: float) -> Mask:
     """Whether each guess is near the truth behind more of its group's draws than one lucky site has."""
-    near = np.bincount(labels, space.miss_m(at[labels], true) <= NEAR * radius_m)
+    near = np.bincount(labels, apart_m(at[labels], true) <= NEAR * radius_m)
     return (near > MOST_DRAWS_BY_CHANCE) & (near > LUCK * np.bincount(labels))
 
 
@@ -31,7 +32,7 @@ def _steady(seen: Floats, labels: Ints, centres: Floats, limit_m: float) -> Mask
     from scipy.special import chdtri
 
     sizes = np.bincount(labels)
-    squares = np.bincount(labels, space.length(seen - centres[labels]) ** 2)
+    squares = np.bincount(labels, length(seen - centres[labels]) ** 2)
     # An upper bound on the variance, allowing for the number of groups in which it could be low by chance.
     counts, which = np.unique(sizes, return_inverse=True)
     variance = 2 * squares / chdtri(2 * np.maximum(counts - 1, 1), 1 - 0.05 / len(sizes))[which]
@@ -44,7 +45,7 @@ def targets(at: Floats, true: Floats, labels: Ints, proven: Mask) -> Ints:
     rows = np.empty(len(at), np.int64)
     rows[labels] = np.arange(len(labels))
     if len(sure := np.flatnonzero(proven[labels])):
-        farthest_first = sure[np.argsort(-space.miss_m(at[labels[sure]], true[sure]))]
+        farthest_first = sure[np.argsort(-apart_m(at[labels[sure]], true[sure]))]
         count = np.bincount(labels[farthest_first], minlength=len(at))
         by_group = farthest_first[np.argsort(labels[farthest_first], kind="stable")]
         # The nearest quarter is within the limit by the proof, so its farthest is a fair figure.

@@ -10,7 +10,7 @@ from hawksbill.auditing import space
 from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats, Ints
-from hawksbill.core.sphere import METRES_PER_DEGREE, to_space
+from hawksbill.core.sphere import METRES_PER_DEGREE, length, to_space
 from hawksbill.core.units import spoken
 from hawksbill.formats import notation
 from hawksbill.formats.cells import as_numbers
@@ -95,7 +95,7 @@ def _fit(
     def surface(lat: Floats, lon: Floats) -> Floats:
         return terms(lat, lon) @ weights
 
-    return surface, float(np.median(error / np.maximum(space.length(_slope(surface, lat, lon)), 1e-300)))
+    return surface, float(np.median(error / np.maximum(length(_slope(surface, lat, lon)), 1e-300)))
 
 
 def _slope(surface: Surface, lat: Floats, lon: Floats) -> Floats:
@@ -116,7 +116,7 @@ def _solve(scene: Scene, copies: list[_Copy], rows: Ints) -> Floats:
     for copy in copies:
         _, ours, theirs = np.intersect1d(rows, copy.rows, return_indices=True)
         slope = _slope(copy.surface, lat[ours], lon[ours])
-        spread = np.maximum(space.length(slope) * max(copy.width_m, 1e-3 * scene.noise_m), 1e-150)
+        spread = np.maximum(length(slope) * max(copy.width_m, 1e-3 * scene.noise_m), 1e-150)
         slope /= spread[:, None]
         normal[ours] += slope[:, :, None] * slope[:, None, :]
         pull[ours] += slope * ((copy.values[theirs] - copy.surface(lat[ours], lon[ours])) / spread)[:, None]

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hawksbill.auditing import space
 from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats
-from hawksbill.core.sphere import to_space
+from hawksbill.core.sphere import length, to_space
 
 _FEWEST_POINTS = 5
 _UNIT_DEG = 1e-7
@@ -51,7 +50,7 @@ def _grids(scene: Scene) -> Iterator[Guesses]:
     rows = np.flatnonzero(np.isfinite(edges[0, scene.record]))
     south, north, west, east = edges[:, scene.record[rows]]
     at = to_space((south + north) / 2, (west + east) / 2)
-    proven = space.length(to_space(south, west) - at) <= NEAR * scene.radius_m
+    proven = length(to_space(south, west) - at) <= NEAR * scene.radius_m
     yield Guesses(at, scene.true[rows], scene.draw[rows], proven=proven, pooled=False)
 
 

@@ -9,6 +9,7 @@ from hawksbill.auditing.attacks.averaging import averages
 from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats, Ints
+from hawksbill.core.sphere import length
 
 _FEWEST_FIXES = 20
 _MOST_FIXES = 3000
@@ -21,9 +22,9 @@ def _home(scene: Scene) -> Iterator[Guesses]:
     for rows in _tracks(scene):
         true = scene.true[rows]
         home = space.busiest(true, NEAR * scene.radius_m / 4)
-        at_home = space.length(true - home) <= NEAR * scene.radius_m
+        at_home = length(true - home) <= NEAR * scene.radius_m
         if at_home.mean() >= _AT_HOME:
-            homes.append(true[space.length(true - home).argmin()])
+            homes.append(true[length(true - home).argmin()])
             draws.append(np.bincount(scene.draw[rows[at_home]]).argmax())
             guess, proof = zip(*_estimates(scene, rows), strict=True)
             guesses.append(guess)
@@ -52,7 +53,7 @@ def _estimates(scene: Scene, rows: Ints) -> Iterator[tuple[Floats, bool]]:
     yield busiest, False
     yield seen.mean(axis=0), False
     yield space.medians(seen, np.zeros(len(rows), np.int64))[0], False
-    distance = space.length(seen - busiest)
+    distance = length(seen - busiest)
     around = rows[distance <= max(2.5 * scene.noise_m, distance.min())]
     around = around[np.unique(scene.draw[around], return_index=True)[1]]
     for at, proven in averages(scene.seen[around], scene.true[around], np.zeros_like(around), scene.radius_m):

@@ -6,6 +6,7 @@ import numpy as np
 
 from hawksbill.auditing import space
 from hawksbill.auditing.scene import Attack, Guesses, Scene
+from hawksbill.core.sphere import length
 
 _MOST_SITES = 20_000
 _NEIGHBOURS = 8
@@ -20,7 +21,7 @@ def _known_record(scene: Scene) -> Iterator[Guesses]:
     ranks = range(1, min(_NEIGHBOURS, len(known)) + 1)
     near = known[space.tree(scene.true[known]).query(scene.true[sought], list(ranks))[1]]
     options = np.column_stack([near, np.roll(known, 1)[: len(sought)]])
-    beyond = space.length(scene.true[options] - scene.true[sought, None]) > scene.radius_m
+    beyond = length(scene.true[options] - scene.true[sought, None]) > scene.radius_m
     usable = beyond.any(axis=1)
     if usable.any():
         known, sought = options[np.arange(len(sought)), beyond.argmax(axis=1)][usable], sought[usable]

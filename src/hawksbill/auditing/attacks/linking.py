@@ -10,6 +10,7 @@ import numpy as np
 from hawksbill.auditing import space
 from hawksbill.auditing.scene import Scene
 from hawksbill.core.arrays import Ints
+from hawksbill.core.sphere import length
 
 _PROBE_ROWS = 20_000
 _MOST_CLUSTERS = 1000
@@ -55,7 +56,7 @@ def _repeats(scene: Scene) -> Iterator[Groups]:
 def _compact(scene: Scene, rows: Ints, labels: Ints) -> Ints:
     """Which rows are in groups that lie mostly at one spot. The mean of any other is nowhere in particular."""
     true = scene.true[rows]
-    near = space.length(true - space.means(true, labels)[labels]) < scene.radius_m
+    near = length(true - space.means(true, labels)[labels]) < scene.radius_m
     sizes = np.bincount(labels)
     return np.flatnonzero(((sizes > 1) & (np.bincount(labels, near) >= sizes / 2))[labels])
 

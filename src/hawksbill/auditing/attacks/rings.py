@@ -12,6 +12,7 @@ from hawksbill.auditing.attacks.linking import Groups, links
 from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats, Ints
+from hawksbill.core.sphere import length
 
 _MOST_GROUPS = 100
 _FEWEST_TO_HALVE = 20
@@ -67,7 +68,7 @@ def _halves_agree(cloud: Floats, limit_m: float) -> list[bool]:
     """Whether the fit repeats on separate draws."""
     if len(cloud) < _FEWEST_TO_HALVE:
         return [False, False]
-    apart_m = space.length(circle_centres(cloud[::2]) - circle_centres(cloud[1::2]))
+    apart_m = length(circle_centres(cloud[::2]) - circle_centres(cloud[1::2]))
     return list(apart_m <= limit_m)
 
 

@@ -8,6 +8,8 @@ from hawksbill.auditing import space
 from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats, Ints
+from hawksbill.core.sphere import apart_m, length
+from hawksbill.release.steady import off_line_m
 
 _WINDOWS = (3, 9, 27, 81, 243)
 _MOST_ROWS = 200_000
@@ -31,7 +33,7 @@ def moving_means(
         members = visits[first[space.sample(len(first), _MOST_ROWS // window), None] + np.arange(window)]
         at = scene.seen[rows[members]].mean(axis=1)
         sought = rows[np.searchsorted((clock[1:] + clock[:-1]) / 2, clock[members].mean(axis=1))]
-        proven = (space.miss_m(at, scene.true[sought]) <= NEAR * scene.radius_m) & (window > _FEWEST_TO_PROVE)
+        proven = (apart_m(at, scene.true[sought]) <= NEAR * scene.radius_m) & (window > _FEWEST_TO_PROVE)
         for index in np.flatnonzero(proven):
             proven[index] = _steady(scene, rows[members[index]], clock[members[index]])
         yield Guesses(at, scene.true[sought], scene.draw[sought], columns, proven)
@@ -39,13 +41,9 @@ def moving_means(
 
 def _steady(scene: Scene, rows: Ints, clock: Floats) -> bool:
     """Whether the track is so even here, and its draws so many, that fresh noise would give it away too."""
-    true, since = scene.true[rows] - scene.true[rows].mean(axis=0), clock - clock.mean()
-    off_line = true - np.outer(since, since @ true / (since @ since))
-    up = scene.true[rows] / space.length(scene.true[rows])[:, None]
-    off_line -= up * (off_line * up).sum(axis=1, keepdims=True)  # the curve of the Earth is no detour
     shares = np.unique(scene.draw[rows], return_counts=True)[1] / len(rows)
-    variance = np.mean(space.length(scene.seen[rows] - scene.true[rows]) ** 2) * (shares @ shares)
-    return bool(variance + np.mean(space.length(off_line) ** 2) <= (NEAR * scene.radius_m) ** 2)
+    variance = np.mean(length(scene.seen[rows] - scene.true[rows]) ** 2) * (shares @ shares)
+    return bool(variance + off_line_m(scene.true[rows], clock) ** 2 <= (NEAR * scene.radius_m) ** 2)
 
 
 def _smoothing(scene: Scene) -> Iterator[Guesses]:
@@ -76,7 +74,7 @@ def _interpolation(scene: Scene) -> Iterator[Guesses]:
     span_s = seconds[after] - seconds[before]
     share = ((seconds[sought] - seconds[before]) / np.maximum(span_s, 1e-3)).clip(0, 1)
     way = published.points[after] - published.points[before]
-    proven = (span_s > 0) & (span_s <= _SAME_OUTING_S) & (space.length(way) <= 4 * scene.radius_m)
+    proven = (span_s > 0) & (span_s <= _SAME_OUTING_S) & (length(way) <= 4 * scene.radius_m)
     at = published.points[before] + way * share[:, None]
     yield Guesses(
         at, scene.truth.points[scene.true_row[sought]], published.same_point[sought], columns, proven

@@ -7,6 +7,7 @@ import numpy as np
 from hawksbill.auditing import space
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats, Ints
+from hawksbill.core.sphere import apart_m, length
 
 _MOST_ZONES = 200
 _FEWEST_TO_PROVE = 6
@@ -34,7 +35,7 @@ def _zone(scene: Scene) -> Iterator[Guesses]:
             found.append((_centre(rim), secret, len(rim), rim[0]))
     if found:
         at, true, counts, rims = map(np.array, zip(*found, strict=True))
-        centred = space.miss_m(at, true) <= _CENTRED * space.length(rims - at)
+        centred = apart_m(at, true) <= _CENTRED * length(rims - at)
         yield Guesses(
             at, true, np.arange(len(at)), proven=centred & (counts >= _FEWEST_TO_PROVE), pooled=False
         )
@@ -57,7 +58,7 @@ def _centre(rim: Floats) -> Floats:
     for _ in range(3):
         design = np.column_stack([2 * kept, np.ones(len(kept))])
         centre = np.linalg.lstsq(design, (kept * kept).sum(axis=1))[0][:2]
-        distance = space.length(flat - centre)
+        distance = length(flat - centre)
         kept = flat[np.argsort(distance)[: max(_FEWEST_TO_PROVE, len(flat) * 3 // 4)]]
     found: Floats = origin + centre @ axes
     return found

@@ -1,0 +1,171 @@
+"""Tracks whose times give their points away.
+
+Along a straight stretch at one speed, position is a line in time, and the draws of all the places that it
+crosses average out. Such a track loses its fine times. The thresholds are argued in docs/columns.md.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from hawksbill.core.arrays import Floats, Ints, Mask, Words
+from hawksbill.core.guarantee import Guarantee
+from hawksbill.core.sphere import MEAN_RADIUS_M, apart_m, length, to_space
+from hawksbill.formats.cells import as_text
+from hawksbill.formats.locate import TimeColumns
+from hawksbill.release.blurring import Unit
+from hawksbill.release.pipeline import Batch
+from hawksbill.release.settings import Setting, radius_m
+from hawksbill.release.treatments import Decision, Treatment
+
+FEWEST_DRAWS = 48
+MOST_OFF_LINE = 0.4  # radii
+_PLACE = 1.57  # the radii that a straight line runs in each place, on average
+_STRIDE = 12  # rows between the points at which a stretch may start or end
+_MOST_KINK = 2.0  # radii
+_SAMPLES = 49  # rows by which a stretch is judged
+_STRETCHES_AT_ONCE = 2000
+_ROWS_AT_ONCE = 1_000_000
+_TICKS_PER_SECOND = 50
+_DRAWS_IN_UNIT = 8
+_UNITS_S: dict[Unit, int] = {"day": 86_400, "month": 28 * 86_400}
+
+_WHERE = "on tracks that run straight at one speed"
+STEADY_TIMES: dict[Unit | None, Decision] = {
+    "day": Decision(Treatment.KEEP, f"cut to the day {_WHERE}"),
+    "month": Decision(Treatment.KEEP, f"cut to the month {_WHERE}"),
+    None: Decision(Treatment.KEEP, f"blank {_WHERE}"),
+}
+
+
+class SteadyWatch:
+    """Looks along each individual's rows in time order, and along all rows, as from one ship or aircraft."""
+
+    def __init__(self, time: TimeColumns | None, individual: str | None, settings: Sequence[Setting]) -> None:
+        self._time, self.individual = time, individual
+        self._waiting: list[tuple[Words, Floats, Floats, Floats]] = []
+        self.found: dict[Setting, dict[int, float]] = {
+            each: {} for each in settings if isinstance(each, Guarantee) and each.per == "place"
+        }
+        """For each setting, the steady tracks, each with the most seconds that it spends in a place."""
+
+    def tracks(self, rows: pl.DataFrame) -> Words:
+        """A number for each row's individual."""
+        if self.individual is None:
+            return np.zeros(len(rows), np.uint64)
+        return as_text(rows[self.individual]).hash().to_numpy()
+
+    def add(self, batch: Batch) -> None:
+        if self._time is None or not self.found:
+            return
+        seconds = self._time.read(batch.rows).dt.epoch("us").to_numpy() / 1e6
+        usable = ~np.isnan(seconds + batch.lat)
+        some = slice(None) if usable.all() else usable
+        self._waiting.append((self.tracks(batch.rows)[some], seconds[some], batch.lat[some], batch.lon[some]))
+        if sum(len(tracks) for tracks, *_ in self._waiting) > _ROWS_AT_ONCE:
+            self.finish()
+
+    def finish(self) -> None:
+        """Judge the rows so far, and forget them."""
+        waiting, self._waiting = self._waiting, []
+        if sum(len(tracks) for tracks, *_ in waiting) <= FEWEST_DRAWS:
+            return
+        tracks, seconds, lat, lon = map(np.concatenate, zip(*waiting, strict=True))
+        ticks = (seconds * _TICKS_PER_SECOND).astype(np.int64)
+        # A track's number is a hash, so tracks lie far apart on this one axis.
+        for keys in [ticks, ticks + tracks.view(np.int64)][: 2 if self.individual else 1]:
+            path = _Path(np.argsort(keys), seconds, lat, lon)
+            for setting in self.found:
+                for rows, dwell_s in path.steady_stretches(radius_m(setting)):
+                    self._note(setting, dict.fromkeys(np.unique(tracks[rows]).tolist(), dwell_s))
+
+    def merge(self, other: "SteadyWatch") -> None:
+        for setting, tracks in other.found.items():
+            self._note(setting, tracks)
+
+    def _note(self, setting: Setting, tracks: dict[int, float]) -> None:
+        found = self.found[setting]
+        found |= {track: max(dwell_s, found.get(track, 0)) for track, dwell_s in tracks.items()}
+
+
+def unit_for(dwell_s: float) -> Unit | None:
+    """The finest unit in which a track that spends so long in a place gives enough draws to mix."""
+    return next((unit for unit, unit_s in _UNITS_S.items() if unit_s >= _DRAWS_IN_UNIT * dwell_s), None)
+
+
+def off_line_m(points: Floats, seconds: Floats) -> Floats:
+    """For each run of points in space, their root mean square distance from the best straight, even track."""
+    since = (seconds - seconds.mean(axis=-1, keepdims=True))[..., None]
+    off = points - points.mean(axis=-2, keepdims=True)
+    velocity = (since * off).sum(axis=-2, keepdims=True) / (since**2).sum(axis=-2, keepdims=True)
+    off -= since * velocity
+    up = points / MEAN_RADIUS_M
+    off -= up * (off * up).sum(axis=-1, keepdims=True)  # the curve of the Earth is no detour
+    return np.sqrt(np.mean(length(off) ** 2, axis=-1))
+
+
+class _Path:
+    """Rows in one order. Stretches of every length are screened by a few marks, and judged by more rows."""
+
+    def __init__(self, order: Ints, seconds: Floats, lat: Floats, lon: Floats) -> None:
+        self._order, self._seconds, self._lat, self._lon = order, seconds, lat, lon
+        self._marks, self._clock = self._at(slice(None, None, _STRIDE))
+        self._kinks_m = self._detours_m(slice(-2), slice(2, None), self._marks[1:-1], self._clock[1:-1])
+
+    def steady_stretches(self, radius_m: float) -> Iterator[tuple[Ints, float]]:
+        """The rows of some stretches, and the most seconds that any of them spends in a place."""
+        smooth = np.concatenate([[0], np.cumsum(self._kinks_m <= _MOST_KINK * radius_m)])
+        covered = np.zeros(len(self._marks), np.bool_)
+        for marks in reversed(_spans(min(len(self._marks) - 1, 2 * int(smooth[-1])))):
+            firsts = np.arange(0, len(self._marks) - marks, max(1, marks // 6))
+            firsts = firsts[smooth[firsts + marks - 1] - smooth[firsts] >= 0.75 * (marks - 1)]
+            firsts = firsts[self._could_be_steady(firsts, firsts + marks, radius_m)]
+            firsts = firsts[~(covered[firsts] & covered[firsts + marks])]
+            for start in range(0, len(firsts), _STRETCHES_AT_ONCE):
+                steady, dwell_s = self._judged(firsts[start : start + _STRETCHES_AT_ONCE], marks, radius_m)
+                legs = np.unique(steady[:, None] + np.arange(marks))
+                covered[legs] = covered[legs + 1] = True
+                if len(legs):
+                    yield self._rows_along(legs, radius_m), float(dwell_s.max())
+
+    def _rows_along(self, legs: Ints, radius_m: float) -> Ints:
+        """The rows on these legs and just beyond them. Those of other animals at the same time are elsewhere."""
+        ends = np.setdiff1d(legs, np.intersect1d(legs - 1, legs + 1))
+        leg = np.concatenate([legs, ends, ends]).repeat(_STRIDE)
+        steps = np.concatenate([legs, ends - 1, ends + 1])[:, None] * _STRIDE + np.arange(_STRIDE)
+        steps = steps.ravel().clip(0, len(self._order) - 1)
+        return self._order[steps[self._detours_m(leg, leg + 1, *self._at(steps)) <= _MOST_KINK * radius_m]]
+
+    def _detours_m(self, first: Ints | slice, last: Ints | slice, points: Floats, seconds: Floats) -> Floats:
+        """How far each point is from where an even track through two marks would be at its time."""
+        share = (seconds - self._clock[first]) / np.maximum(self._clock[last] - self._clock[first], 1e-3)
+        return apart_m(self._marks[first] + (self._marks[last] - self._marks[first]) * share[:, None], points)
+
+    def _at(self, steps: Ints | slice) -> tuple[Floats, Floats]:
+        rows = self._order[steps]
+        return to_space(self._lat[rows], self._lon[rows]), self._seconds[rows]
+
+    def _could_be_steady(self, firsts: Ints, lasts: Ints, radius_m: float) -> Mask:
+        far = length(self._marks[lasts] - self._marks[firsts]) >= 0.9 * FEWEST_DRAWS * _PLACE * radius_m
+        return far & (self._clock[lasts] > self._clock[firsts])
+
+    def _judged(self, firsts: Ints, marks: int, radius_m: float) -> tuple[Ints, Floats]:
+        """Those that are steady, and the seconds that each takes for a draw."""
+        steps = np.linspace(0, marks * _STRIDE, _SAMPLES).astype(np.int64)
+        points, seconds = self._at(firsts[:, None] * _STRIDE + steps)
+        span_s = seconds[:, -1] - seconds[:, 0]
+        places = length(points[:, -1] - points[:, 0]) / (_PLACE * radius_m)
+        # A step crosses so many places, but gives no more draws than it has rows.
+        draws = (np.diff(seconds) * (places / span_s)[:, None]).clip(0, np.diff(steps)).sum(axis=1)
+        steady = (draws >= FEWEST_DRAWS) & (off_line_m(points, seconds) <= MOST_OFF_LINE * radius_m)
+        return firsts[steady], span_s[steady] / draws[steady]
+
+
+def _spans(most: int) -> list[int]:
+    """The lengths to try, in marks, each about a fifth more than the last."""
+    spans, span = [], FEWEST_DRAWS // _STRIDE
+    while span <= most:
+        spans.append(span)
+        span += max(1, span // 5)
+    return spans
