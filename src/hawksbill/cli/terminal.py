@@ -9,6 +9,8 @@ from typing import Any
 
 import click
 
+from hawksbill.errors import printable_lines
+
 _QUIET_SECONDS = 1.0
 
 
@@ -18,7 +20,7 @@ def show(summary: str, fields: Mapping[str, Any]) -> None:
     as_json = bool(meta.get("json"))
     if report := meta.get("report"):
         summary += f"\nWrote {report}. It is private: it is made from the true locations."
-    click.echo(summary, err=as_json)
+    click.echo(printable_lines(summary), err=as_json)
     if as_json:
         click.echo(json.dumps(fields))
 

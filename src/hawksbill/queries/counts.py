@@ -6,9 +6,9 @@ from typing import Any
 
 import polars as pl
 
+from hawksbill.errors import printable
 from hawksbill.queries.noisy_counts import COVERAGE
 from hawksbill.queries.question import Question
-from hawksbill.queries.text import printable
 
 _LISTED = 20
 

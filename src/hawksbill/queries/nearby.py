@@ -13,12 +13,11 @@ import polars as pl
 
 from hawksbill.core import sphere, units
 from hawksbill.core.guarantee import Guarantee, Per
-from hawksbill.errors import InputError
+from hawksbill.errors import InputError, printable
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.locate import Layout, read_points
 from hawksbill.queries.groi import GROI, NoGuarantee, Point, project
 from hawksbill.queries.providers import Place, open_provider, parse_filters, retrieve
-from hawksbill.queries.text import printable
 from hawksbill.queries.usefulness import CONFIDENCE, covering_radius_m, interest_metres, miss_m, probability
 from hawksbill.release.perturb import plain_mechanism
 from hawksbill.store.keys import KeyLike

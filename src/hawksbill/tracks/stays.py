@@ -13,6 +13,7 @@ import polars as pl
 from hawksbill.core.arrays import Floats, Ints
 from hawksbill.core.sphere import wrap
 from hawksbill.core.units import spoken
+from hawksbill.errors import printable
 from hawksbill.formats import saving
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.locate import Layout
@@ -109,10 +110,8 @@ class Stays:
         lines = [f"{'lat':>10}{'lon':>12}{'visits':>8}{'hours':>10}  individual"]
         top = self.places.sort("hours", descending=True, maintain_order=True).head(_SHOWN_PLACES)
         for who, lat, lon, visits, hours, *_ in top.iter_rows():
-            name = "" if who is None else str(who)
-            lines.append(
-                f"{lat:10.5f}{lon:12.5f}{visits:8,}{hours:10,.1f}  {name if name.isprintable() else repr(name)}"
-            )
+            name = "" if who is None else printable(str(who))
+            lines.append(f"{lat:10.5f}{lon:12.5f}{visits:8,}{hours:10,.1f}  {name}")
         return "\n".join(lines)
 
 

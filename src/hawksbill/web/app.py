@@ -1,6 +1,5 @@
 """The page's addresses."""
 
-import traceback
 from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
@@ -11,7 +10,7 @@ from flask import Flask, Response, abort, jsonify, render_template, request, sen
 from werkzeug.exceptions import HTTPException
 
 from hawksbill import __version__
-from hawksbill.errors import HawksbillError
+from hawksbill.errors import HawksbillError, fault
 from hawksbill.report import html, maps
 from hawksbill.utility.plane import Cloud
 from hawksbill.web.form import Form
@@ -130,6 +129,4 @@ def _failure(error: Exception, uploads: Uploads) -> tuple[dict[str, Any], int]:
         return {"error": uploads.reworded(str(error))}, 200
     if isinstance(error, OSError):
         return {"error": f"{error.strerror or type(error).__name__}. Check the space on this computer."}, 500
-    frame = traceback.extract_tb(error.__traceback__)[-1]  # its message could quote a cell
-    place = f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
-    return {"error": f"Hawksbill has a fault ({place})."}, 500
+    return {"error": fault(error)}, 500
