@@ -1,5 +1,7 @@
 import json
 import os
+import subprocess
+import sys
 
 import numpy as np
 import polars as pl
@@ -104,7 +106,7 @@ def test_thresholds_are_counted_for_each_app(life):
         assert answers[0].decision == "exact" and reason in answers[-1].reason
 
 
-def test_state_outlasts_a_kill(tmp_path):
+def test_state_outlasts_a_torn_write(tmp_path):
     state = tmp_path / "state.jsonl"
     gate = hb.Gate(radius="500m", state=state, key=KEY)
     assert {gate.request(*AT_HOME, second).decision for second in range(0, 500, 10)} == {"exact"}
@@ -136,3 +138,53 @@ def test_version_1_state_is_read(tmp_path):
     asked = [(30, 30, 600, "maps"), (10, 10, 601, "maps"), (10, 10, 602, "game"), (20, 20, 603, "new")]
     decisions = [gate.request(*fix, app=app).decision for *fix, app in asked]
     assert decisions == ["noisy", "noisy", "exact", "noisy"]
+
+
+CHILD = """
+import sys, hawksbill as hb
+gate = hb.Gate(radius="500m", state=sys.argv[1], key=bytes(32))
+for place in range(5000):
+    answers = [gate.request(place / 100, 20, place * 7200 + second) for second in (0, 700)]
+    print(place / 100, answers[1].decision, flush=True)
+"""
+
+
+def test_a_killed_gate_has_forgotten_no_place_that_it_hid(tmp_path):
+    command = [sys.executable, "-c", CHILD, state := tmp_path / "state.jsonl"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as child:
+        lines = [child.stdout.readline() for _ in range(30)]
+        child.kill()
+        lines += child.stdout.readlines()
+    assert child.returncode != 0
+    hidden = [float(line.split()[0]) for line in lines if line.endswith("noisy\n")]
+    assert len(hidden) >= 30
+    for file, decision in ((state, "noisy"), (None, "exact")):
+        gate = hb.Gate(radius="500m", state=file, key=bytes(32))
+        assert {gate.request(lat, 20, 0).decision for lat in hidden} == {decision}
+
+
+def test_a_stay_that_starts_when_a_known_one_did_is_learnt_and_a_repeat_is_not(tmp_path):
+    elsewhere = fixes(np.arange(0, 3600, 60), np.full((60, 2), 9000))
+    assert hb.gate(elsewhere, history=HOME, radius="500m").data["decision"][-1] == "noisy"
+    for history in (HOME, elsewhere, HOME):
+        gate = hb.Gate(history, radius="500m", state=tmp_path / "state", key=KEY)
+    assert gate.places == (tmp_path / "state").read_text().count('"stay"') == 2
+
+
+@pytest.mark.parametrize("foreground", ["false", "0", float("nan")])
+def test_only_true_is_the_foreground(foreground):
+    with pytest.raises(hb.InputError, match="foreground"):
+        hb.Gate(HOME, radius="500m").request(*AT_HOME, foreground=foreground)
+
+
+def test_named_places_lie_in_the_hemisphere_that_was_given():
+    unsigned = fixes([0], [(0, 0)])
+    answers = hb.gate(unsigned, sensitive=unsigned["lat", "lon"], hemisphere="SW", radius="500m").data
+    assert answers["decision"].to_list() == ["noisy"]
+
+
+def test_one_wrong_time_does_not_freeze_a_delayed_position():
+    gate = hb.Gate(HOME, radius="500m", delay="20min")
+    gate.request(10, 10, 4e9)
+    answers = [gate.request(10 + minute / 10, 10, 60 * minute) for minute in range(31)]
+    assert answers[-1][:3] == (11, 10, "exact")

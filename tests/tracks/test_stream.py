@@ -8,7 +8,7 @@ import numpy as np
 from helpers import KEY, run
 
 import hawksbill as hb
-from hawksbill.tracks.predictive import Predictive
+from hawksbill.tracks.stream.predictive import Predictive
 
 FIX = {"tag_id": 7, "time": "2025-03-01T10:00:00Z", "lat": 2.31612, "lon": 102.07041}
 LINE = json.dumps(FIX) + "\n"
@@ -83,3 +83,13 @@ def test_lines_that_arrive_together_come_out_as_they_would_alone():
         outputs.append((sink.getvalue(), notes))
         assert (result.released, result.malformed) == (35, 7)
     assert outputs[0] == outputs[1]
+
+
+def test_a_fault_that_is_not_in_the_line_is_named(home):
+    assert "--crs" in run("stream", "--radius", "1km", "--crs", "nowhere", input=LINE).stderr
+    assert "--individual" in run("stream", "--radius", "1km", "--individual", "ring", input=LINE).stderr
+    command = ("stream", "--radius", "1km", "--method", "predictive", "--budget", 5)
+    run(*command, input=LINE)
+    next((home / "streams").glob("*.jsonl")).write_text("?\n")
+    done = run(*command, input=LINE)
+    assert (done.exit_code, done.stdout) == (2, "") and "damaged" in done.stderr

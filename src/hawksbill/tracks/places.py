@@ -10,7 +10,7 @@ import numpy as np
 
 from hawksbill.core.arrays import Floats, Ints
 from hawksbill.core.sphere import MEAN_RADIUS_M
-from hawksbill.formats.locate import read_all_points
+from hawksbill.formats.locate import Layout, read_all_points
 from hawksbill.tracks.detector import Rule
 
 T = TypeVar("T")
@@ -58,8 +58,7 @@ class Visited:
         near = self._index.around(lat, lon)
         return min(near)[1] if near else None
 
-    def found(self, lat: float, lon: float) -> int:
-        """The place here, which is new if there was none."""
+    def find_or_add(self, lat: float, lon: float) -> int:
         if (place := self.find(lat, lon)) is None:
             place = len(self.anchors)
             self.anchors.append((lat, lon))
@@ -68,17 +67,17 @@ class Visited:
         return place
 
     def visit_all(self, points: Floats, spans: Ints) -> Sequence[int]:
-        """The place of each stay. The longest stays found the places, so that a nest is not cut in two."""
+        """The place of each stay. The longest stays are placed first, so that a nest is not cut in two."""
         for lat, lon in points[np.argsort(spans[:, 0] - spans[:, 1], kind="stable")].tolist():
-            self.found(lat, lon)
-        places = [self.found(lat, lon) for lat, lon in points.tolist()]
+            self.find_or_add(lat, lon)
+        places = [self.find_or_add(lat, lon) for lat, lon in points.tolist()]
         for place in places:
             self.visits[place] += 1
         return places
 
 
-def named_places(data: Any) -> list[tuple[float, float]]:
+def named_places(data: Any, *, hemisphere: str | None) -> list[tuple[float, float]]:
     """The points in the user's own table of places, if they gave one."""
-    tables = [] if data is None else read_all_points(data)
+    tables = [] if data is None else read_all_points(data, Layout(hemisphere=hemisphere))
     points = (point for table in tables for point in zip(table.lat.tolist(), table.lon.tolist(), strict=True))
     return [(lat, lon) for lat, lon in points if not math.isnan(lat)]

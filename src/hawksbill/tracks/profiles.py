@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from hawksbill.tracks.detector import Rule
 from hawksbill.tracks.places import Visited, in_space
-from hawksbill.tracks.stays import TrackStays
+from hawksbill.tracks.stays import TrackStays, stays_of
+from hawksbill.tracks.trace import Trace
 
 Point = Sequence[float]
 Move = tuple[Point, Point]
@@ -52,6 +53,10 @@ class Profile:
         """The Good-Turing chance of a new move, within bounds: a thinned trace skips stays, and so makes some."""
         once = sum(count == 1 for count in self.moves.values())
         return min(max(once / self.moves.total(), 0.1), 0.5)
+
+
+def profiles_of(trace: Trace, rule: Rule) -> list[Profile]:
+    return [Profile(rule, [stays]) for stays in stays_of(trace, rule)]
 
 
 def moves_of(points: Sequence[Point], reach_m: float) -> list[Move]:

@@ -11,7 +11,7 @@ from hawksbill.formats.locate import Layout
 from hawksbill.tracks.detector import Rule
 from hawksbill.tracks.durations import seconds
 from hawksbill.tracks.places import Index, named_places
-from hawksbill.tracks.profiles import OFTEN, Point, Profile, anonymity, moves_of
+from hawksbill.tracks.profiles import OFTEN, Point, Profile, anonymity, moves_of, profiles_of
 from hawksbill.tracks.scores import Metrics, Risk
 from hawksbill.tracks.stays import stays_of
 from hawksbill.tracks.trace import Reading, Trace, Track, open_trace, read_trace
@@ -50,7 +50,7 @@ def risk(
     reading = Reading(Layout(lat, lon, crs, hemisphere), time, individual, day_first, blank_bad_rows)
     typed = [intervals] if isinstance(intervals, str) else intervals or INTERVALS
     intervals_s = sorted({seconds(interval, "--interval") for interval in typed})
-    named = named_places(sensitive)
+    named = named_places(sensitive, hemisphere=hemisphere)
     full = _filled(trace, reading, "The full trace")
     seen = full if collected is None else read_trace(open_trace(collected), reading)
     profiles = dict(zip(full.names, profiles_of(full, rule), strict=True))
@@ -72,10 +72,6 @@ def risk(
         profiles=len(everyone),
         notes=list(dict.fromkeys([*full.notes, *seen.notes])),
     )
-
-
-def profiles_of(trace: Trace, rule: Rule) -> list[Profile]:
-    return [Profile(rule, [stays]) for stays in stays_of(trace, rule)]
 
 
 def _filled(data: Any, reading: Reading, what: str) -> Trace:

@@ -1,8 +1,7 @@
 """The gate, run over a table of requests."""
 
-import math
 import os
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +15,7 @@ from hawksbill.formats.cells import as_text, is_missing
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.locate import Layout
 from hawksbill.formats.locate.identity import first_called
+from hawksbill.formats.locate.layout import named_column
 from hawksbill.formats.opening import input_paths
 from hawksbill.release import stamps
 from hawksbill.release.guard import truth_of
@@ -24,8 +24,7 @@ from hawksbill.release.treatments import Choices
 from hawksbill.store.keys import KeyLike, key_paths, resolve_key
 from hawksbill.store.staging import Staging
 from hawksbill.tracks.columns import passing, treated
-from hawksbill.tracks.gatekeeper import TOO_RECENT, Answer
-from hawksbill.tracks.gatekeeper import Gate as Gate
+from hawksbill.tracks.gate.keeper import TOO_RECENT, Answer, Gate
 from hawksbill.tracks.trace import Reading, TimedTable, open_trace, timed_tables, trimmed
 
 PathLike = str | os.PathLike[str]
@@ -102,7 +101,8 @@ def gate(
     timed, *smaller = sorted(tables, key=lambda each: -len(each.rows))  # such as a GPX file's waypoints
     notes += [f"Left out {each.table.name}: only the longest table is answered." for each in smaller]
     choices = Choices.of(keep)
-    choices.check(timed.table.columns)
+    for name in choices.keep:
+        named_column(name, timed.table.columns, where=timed.table.name)
     output, reasons = (None if path is None else Path(path) for path in (output, reasons))
     given = (requests, history, state, options.get("sensitive"), options.get("others"))
     inputs = [path for data in given for path in input_paths(data)]
@@ -150,17 +150,17 @@ def _answers(keeper: Gate, timed: TimedTable) -> list[Answer]:
     )
     requests = requests.filter(pl.col("time").is_not_null() & pl.col("lat").is_not_nan())
     answers = [_NO_FIX] * len(timed.rows)
-    waiting: dict[str, list[tuple[int, int, tuple[float, float, str, bool]]]] = defaultdict(list)
+    waiting: dict[str, deque[tuple[int, int, tuple[float, float, str, bool]]]] = defaultdict(deque)
     for row, who, time, lat, lon, name, foreground in requests.sort("time", maintain_order=True).iter_rows():
         keeper.observe(lat, lon, time, who)
         queue = waiting[who]
-        if keeper.trusts(foreground):
+        if not keeper.delay or keeper.trusts(foreground):
             answers[row] = keeper.decide(lat, lon, name, foreground)
         else:
             answers[row] = TOO_RECENT
             queue.append((time + keeper.delay, row, (lat, lon, name, foreground)))
         while queue and queue[0][0] <= time:
-            _, due, request = queue.pop(0)
+            _, due, request = queue.popleft()
             answers[due] = keeper.decide(*request)
     return answers
 
@@ -186,11 +186,12 @@ def _published(
     columns = {name: treated(rows[name], decision, pseudonym, truth) for name, decision in decided.items()}
     if table.handle:
         columns[table.handle] = rows[table.handle]
-    lat, lon = np.array([answer[:2] for answer in answers], np.float64).reshape(-1, 2).T.copy()
+    lat = np.array([answer.lat for answer in answers], np.float64)
+    lon = np.array([answer.lon for answer in answers], np.float64)
     columns |= {column.name: column for column in position.write(lat, lon)}
     uncertainty = stamps.spelling(stamps.UNCERTAINTY, table.columns)
-    metres = [uncertainty_m if answer.decision == "noisy" else math.nan for answer in answers]
-    columns[uncertainty] = pl.Series(uncertainty, metres, pl.Float64).cast(pl.Int64, strict=False)
+    metres = [uncertainty_m if answer.decision == "noisy" else None for answer in answers]
+    columns[uncertainty] = pl.Series(uncertainty, metres, pl.Int64)
     columns["decision"] = pl.Series("decision", [answer.decision for answer in answers], pl.String)
     return pl.DataFrame(
         [columns[name] for name in dict.fromkeys([*table.columns, *columns]) if name in columns]

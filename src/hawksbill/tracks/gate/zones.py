@@ -33,6 +33,7 @@ class Zones:
         """No stay, within its `scatter_m`, is nearer than half the radius to a point outside the zones."""
         self._mechanism = PerPlace(guarantee, key)
         self._half_side_m, self._corner_m = guarantee.cell_side_m / 2, guarantee.cell_diagonal_m / 2
+        self._polar_lat = 90 - _SQUARE_FROM * guarantee.cell_side_m / sphere.METRES_PER_DEGREE
         self._scatter_m = scatter_m
         self.margin_m = max(guarantee.radius_m / 2, 2 * scatter_m) + scatter_m
         self._index: Index[Zone] = Index(sphere.MAX_STRETCH * (self._corner_m + self.margin_m))
@@ -51,18 +52,14 @@ class Zones:
             zone.places.add(place)
 
     def _within(self, lat: float, lon: float, margin_m: float) -> list[Zone]:
-        return [
-            zone
-            for apart_m, zone in self._index.around(lat, lon)
-            if self._outside_m(zone, lat, lon, apart_m) <= margin_m
-        ]
+        near = self._index.around(lat, lon)
+        return [zone for apart_m, zone in near if self._outside_m(zone, lat, lon, apart_m) <= margin_m]
 
     def _outside_m(self, zone: Zone, lat: float, lon: float, apart_m: float) -> float:
         """At most the distance from a point to the zone's cell."""
-        if (90 - abs(zone.lat)) * sphere.METRES_PER_DEGREE < _SQUARE_FROM * 2 * self._half_side_m:
+        if abs(zone.lat) > self._polar_lat:
             return apart_m / sphere.MAX_STRETCH - self._corner_m
-        north_m = abs(lat - zone.lat) * sphere.METRES_PER_DEGREE
-        east_m = (
-            abs((lon - zone.lon + 180) % 360 - 180) * sphere.METRES_PER_DEGREE * math.cos(math.radians(lat))
-        )
-        return math.hypot(max(north_m - self._half_side_m, 0), max(east_m - _WIDEST * self._half_side_m, 0))
+        east_deg = abs((lon - zone.lon + 180) % 360 - 180) * math.cos(math.radians(lat))
+        north_m = abs(lat - zone.lat) * sphere.METRES_PER_DEGREE - self._half_side_m
+        east_m = east_deg * sphere.METRES_PER_DEGREE - _WIDEST * self._half_side_m
+        return math.hypot(north_m if north_m > 0 else 0, east_m if east_m > 0 else 0)

@@ -17,13 +17,13 @@ from hawksbill.store.keys import KeyLike, resolve_key
 from hawksbill.tracks import detector
 from hawksbill.tracks.detector import Buffer, Rule
 from hawksbill.tracks.durations import microseconds, spoken_time
-from hawksbill.tracks.knowledge import WITHIN, Knowledge, Thresholds
-from hawksbill.tracks.memory import Memory
+from hawksbill.tracks.gate.knowledge import WITHIN, Knowledge, Thresholds
+from hawksbill.tracks.gate.memory import Memory
+from hawksbill.tracks.gate.zones import Zones
 from hawksbill.tracks.places import named_places
-from hawksbill.tracks.risk import profiles_of
+from hawksbill.tracks.profiles import profiles_of
 from hawksbill.tracks.stays import stays_of
 from hawksbill.tracks.trace import Reading, open_trace, read_trace
-from hawksbill.tracks.zones import Zones
 
 _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 _LATEST_S = 1e11  # a larger number is in milliseconds
@@ -84,7 +84,7 @@ class Gate:
             )
         trace = None if history is None else read_trace(open_trace(history), reading)
         self.notes = trace.notes if trace else []
-        named = named_places(sensitive)
+        named = named_places(sensitive, hemisphere=reading.layout.hemisphere)
         strangers = [] if others is None else profiles_of(read_trace(open_trace(others), reading), rule)
 
         secret = resolve_key(key)
@@ -93,6 +93,8 @@ class Gate:
         self._known = Knowledge(rule, zones, thresholds, strangers)
         self._recorded: set[tuple[Any, ...]] = set()
         self._detectors: dict[str, detector.State] = {}
+        # For each individual, the start of the last stay that was learnt, and of the last that was under way.
+        self._staying: dict[str, int] = {}
         self._lingering: dict[str, int] = {}
         self._held: dict[str, deque[tuple[int, float, float]]] = defaultdict(deque)
         self._memory = Memory(state, {"setting": self.guarantee.setting, "key": secret.fingerprint})
@@ -125,10 +127,14 @@ class Gate:
         """
         if not (isinstance(lat, _NUMBER) and isinstance(lon, _NUMBER) and abs(lat) <= 90 and abs(lon) <= 180):
             raise InputError("lat must be a number from -90 to 90, and lon one from -180 to 180.")
+        if foreground not in (True, False, None):  # "false" and NaN would count as true
+            raise InputError("foreground must be True or False.")
         lat, lon, moment = float(lat), float(lon), _moment(time)
         self.observe(lat, lon, moment, individual)
         if self.delay:
             held = self._held[individual]
+            while held and held[-1][0] - moment > self._rule.duration:  # the clock was wrong
+                held.pop()
             if not held or moment > held[-1][0]:
                 held.append((moment, lat, lon))
             while len(held) > 1 and held[1][0] <= moment - self.delay:
@@ -147,15 +153,16 @@ class Gate:
         before = self._detectors.get(individual, detector.START)
         if before.exit.end - moment > self._rule.duration:  # the clock was wrong, then or now
             before = detector.START
+            self._staying.pop(individual, None)
         state, ended = detector.step(before, moment, lat, lon, self._rule)
         self._detectors[individual] = state
-        stay = detector.ongoing(state, self._rule)
-        for found in (ended, stay):
-            if found.fixes and (individual, found.start) not in self._recorded:
-                self._learn("stay", (individual, found.start, found.lat, found.lon))
-        lingers = self._rule.patience < state.stay.end - state.stay.start
-        if lingers and self._lingering.get(individual) != state.stay.start:
-            self._lingering[individual] = state.stay.start
+        if ended.fixes:
+            self._stay(individual, ended)
+        start = state.stay.start
+        if state.exit.end - start >= self._rule.duration and self._staying.get(individual) != start:
+            self._stay(individual, detector.ongoing(state, self._rule))
+        if state.stay.end - start > self._rule.patience and self._lingering.get(individual) != start:
+            self._lingering[individual] = start
             self._memory.record("detector", (individual, *state))
 
     def decide(self, lat: float, lon: float, app: str, foreground: bool) -> Answer:
@@ -177,8 +184,15 @@ class Gate:
         """Before a planned stop, also keep the last few minutes, in which a stay may be starting."""
         self._memory.record("detector", *((name, *state) for name, state in self._detectors.items()))
 
+    def _stay(self, individual: str, stay: Buffer) -> None:
+        if stay.fixes and self._staying.get(individual) != stay.start:
+            self._staying[individual] = stay.start
+            self._learn("stay", (individual, stay.start, stay.lat, stay.lon))
+
     def _learn(self, kind: str, *items: tuple[Any, ...]) -> None:
-        new = [item for item in items if item[:2] not in self._recorded]
+        """Each item ends in a point. Stays of unnamed people can share a start, so the place must be known too."""
+        find = self._known.profile.places.find
+        new = [item for item in items if item[:2] not in self._recorded or find(*item[-2:]) is None]
         self._memory.record(kind, *new)
         for item in new:
             self._apply(kind, *item)

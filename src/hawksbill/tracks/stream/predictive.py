@@ -10,7 +10,7 @@ from hawksbill.core import sphere
 from hawksbill.core.guarantee import Guarantee
 from hawksbill.core.key import Key
 from hawksbill.core.mechanisms import PerRecord
-from hawksbill.errors import CheckFailed, InputError
+from hawksbill.errors import InputError
 from hawksbill.store.home import home, locked
 from hawksbill.store.ledger import Ledger
 
@@ -32,7 +32,8 @@ class Predictive:
             sphere.MAX_STRETCH * (_NEAR + math.log(100) / _TEST_SHARE) / self._epsilon
         )
 
-    def point(self, lat: float, lon: float, individual: str) -> tuple[float, float]:
+    def point(self, lat: float, lon: float, individual: str) -> tuple[float, float] | None:
+        """The point to report, or None once the individual's budget is spent."""
         path = home() / "streams" / f"{self._names.derive(individual).secret[:16].hex()}.jsonl"
         with locked(path):
             ledger = Ledger(path)
@@ -40,7 +41,7 @@ class Predictive:
             cost = self._epsilon * _TEST_SHARE if events else 0.0
             spent = math.fsum(event["epsilon_per_m"] for event in events)
             if spent + cost + self._epsilon > self._budget_per_m * (1 + 1e-9):  # whatever the test would say
-                raise CheckFailed("this individual's budget is spent.")
+                return None
             if events and self._is_near(lat, lon, events[-1]["point"]):
                 point = events[-1]["point"]
             else:

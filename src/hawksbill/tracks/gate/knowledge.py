@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from hawksbill.errors import InputError
 from hawksbill.tracks.detector import Rule
+from hawksbill.tracks.gate.zones import Zone, Zones
 from hawksbill.tracks.profiles import OFTEN, Point, Profile, anonymity, moves_of
-from hawksbill.tracks.zones import Zone, Zones
 
 WITHIN = "within the thresholds"
 
@@ -49,7 +49,7 @@ class Knowledge:
         self._named.add(self._add_place(lat, lon))
 
     def _add_place(self, lat: float, lon: float) -> int:
-        place = self.profile.places.found(lat, lon)
+        place = self.profile.places.find_or_add(lat, lon)
         self.zones.cover(lat, lon, place)
         self._verdicts.clear()
         return place
