@@ -57,6 +57,9 @@ _THINGS = _WORDS["site"] | _WORDS["event"] | _WORDS["individual"] | _WORDS["thin
 _NEUTRAL = _WORDS["filler"] | _WORDS["numbering"] | _WORDS["id"]
 HARMLESS = (Role.TAXON, Role.TIME, Role.MEASURE, Role.LABEL)
 _HARMLESS_WORDS = _NEUTRAL.union(_THINGS, _WORDS["small"], *(_WORDS[role] for role in HARMLESS))
+_PHRASES = {topic: frozenset(text.split()) for topic, text in _LISTS["phrases"].items()}
+_PLURALS = {f"{word}s" for word in _THINGS | _WORDS["person"]} | {"people"}
+_IDS = (Role.PERSON, Role.EVENT, Role.SITE, Role.INDIVIDUAL)
 _LENGTHS = {"long", "longitud"}  # of an animal, beside another word of measurement
 _DEPTHS = {"depth", "profundidad", "profundidade", "profondeur"}
 
@@ -65,15 +68,27 @@ PLAIN_WORDS: list[str] = _LISTS["values"]["plain"].split()
 TOPONYMS: list[str] = _LISTS["values"]["toponym"].split()
 VOCABULARY_HOSTS: list[str] = _LISTS["values"]["vocabulary_hosts"].split()
 
-_NAMESPACE = re.compile(r"(?i)^(?:(?:dwc|dc|dcterms|gbif):|(?:encounter|occurrence)\.|https?://\S+/)")
+_NAMESPACE = re.compile(
+    r"(?i)^(?:(?:dwc|dc|dcterms|gbif):|(?:encounter|occurrence)\.|https?://\S+/|(?:group_[a-z]{2}\d\w{4}/)+)"
+)
+_FORM_GROUP = re.compile(r"(?i)(?:group_(\w+)|(\w+)_(?:details?|info|group|section))[/-](.+)")
 
 
 def meaning_of(header: str) -> Meaning:
     term = _NAMESPACE.sub("", header.strip())
     if meaning := _HEADERS.get(squashed(term)) or _HEADERS.get(re.sub(r"\d+", "#", squashed(term))):
         return meaning
-    found = _known_words(term.replace("#", " number "))
-    role = _role_of(found)
+    # A form puts the name of a group before each of its questions, as in `site_details/species`.
+    if (grouped := _FORM_GROUP.fullmatch(term)) and (asked := meaning_of(grouped[3])).role in HARMLESS:
+        return Meaning(asked.role, asked.sure and _known_words(grouped[1] or grouped[2]) <= ALL_WORDS)
+    said = _in_order(term.replace("#", " number "))
+    found = set(said)
+    dated = len(said) > 1 and said[-2] in _PHRASES["fix"] and said[-1] in ("date", "time", "timestamp")
+    role = _role_of(found - {said[-2]} if dated else found)
+    if role in (*_IDS, Role.ID, Role.UNKNOWN) and found & _PLURALS and said[0] in _PHRASES["counting"]:
+        return Meaning(Role.MEASURE, sure=found - _PLURALS <= _HARMLESS_WORDS)
+    if role in (Role.TIME, Role.MEASURE, Role.LABEL, Role.UNKNOWN):
+        role = _role_of_ending(said, plain=not re.search("[/?]", term)) or role
     if role in HARMLESS:
         of_a_site = role == Role.TAXON and found & _WORDS["site"] - _WORDS["small"]
         return Meaning(role, sure=found <= _HARMLESS_WORDS and not of_a_site)
@@ -96,8 +111,12 @@ def describes_outing(header: str) -> bool:
 
 
 def _known_words(term: str) -> set[str]:
+    return set(_in_order(term))
+
+
+def _in_order(term: str) -> list[str]:
     term = term.replace("œ", "oe").replace("Œ", "Oe").replace("ß", "ss")
-    return {part for word in words(term) if not word.isdigit() for part in _unjoined(word) or [word]}
+    return [part for word in words(term) if not word.isdigit() for part in _unjoined(word) or [word]]
 
 
 @cache
@@ -124,8 +143,7 @@ def _role_of(found: set[str]) -> Role:
 
     if found & _WORDS["coordinates"] - (_LENGTHS if has("measure", "small") else set()):
         return Role.COORDINATES
-    kinds = (Role.PERSON, Role.EVENT, Role.SITE, Role.INDIVIDUAL)
-    identified = next(filter(has, kinds), Role.SITE if has("place") else Role.ID)
+    identified = next(filter(has, _IDS), Role.SITE if has("place") else Role.ID)
     if has("id") and not has("taxon"):
         return identified
     for role in (Role.TEXT, Role.LINK, Role.CONTACT, Role.PLACE, Role.MOVEMENT):
@@ -143,3 +161,24 @@ def _role_of(found: set[str]) -> Role:
     if found & _THINGS and (has("numbering") or found <= _THINGS):
         return identified
     return Role.UNKNOWN
+
+
+def _role_of_ending(said: list[str], *, plain: bool) -> Role | None:
+    """What the last words make of a header: `wing tag` is no measurement, and `relocated to` no status.
+
+    A header is not `plain` if it is a ratio or a question.
+    """
+    before, last = ["", "", *said][-2:]
+    if last == "by":
+        return Role.PERSON
+    if last in ("to", "from") and before in _PHRASES["carried"]:
+        return Role.PLACE
+    if last in ("name", "code") and before in _PHRASES["family"]:
+        return Role.INDIVIDUAL
+    if not plain or _PHRASES["aside"].intersection(said):
+        return None
+    noun = next((word for word in reversed(said) if word not in _PHRASES["side"] | _WORDS["numbering"]), "")
+    if noun in _PHRASES["ground"]:
+        # A pseudonym's header is published, and an unknown word there could be the site's name.
+        return Role.SITE if ALL_WORDS.issuperset(said) else Role.PLACE
+    return Role.INDIVIDUAL if noun in _PHRASES["mark"] else None

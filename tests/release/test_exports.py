@@ -1,0 +1,93 @@
+"""Headers as survey apps, patrol databases, tags and field sheets write them."""
+
+import polars as pl
+import pytest
+from helpers import KEY, scattered
+
+import hawksbill as hb
+
+
+def published(header, values, *, count=60):
+    """The cells that went in and those that came out, or None, for values that tell nothing of position."""
+    frame = scattered(count, **{header: lambda frame, rng: rng.choice(values, len(frame))})
+    data = hb.protect(frame, radius="1km", key=KEY).data
+    return sorted(frame[header]), sorted(data[header].drop_nulls()) if header in data.columns else None
+
+
+def cases(*groups):
+    return [(header, values) for headers, values in groups for header in headers.split(", ")]
+
+
+@pytest.mark.parametrize(
+    ("header", "values"),
+    cases(
+        (
+            "Flipper tag number, Wing tag, Tag L, Tag (left), Chick ring, Female band",
+            ["4101", "4102", "4103"],
+        ),
+        ("Chick name, Brood code, Group name, Mother, Nickname", ["Lola", "Kito", "Susa"]),
+        ("Creator, Editor, Enumerator, Leader, Pilot, Ringer, Eggs counted by", ["ana", "ben", "cyd"]),
+        ("Release site, Hatch site, Relocated site, Natal colony, Ringing station", ["Upeh", "Linggi"]),
+    ),
+)
+def test_ids_and_names_become_pseudonyms(header, values):
+    _, cells = published(header, values)
+    assert len(set(cells)) == len(values)
+    assert set(cells).isdisjoint(values)
+
+
+@pytest.mark.parametrize(
+    ("header", "values"),
+    cases(
+        ("Relocated to, Eggs moved from, Where found, Study area, Dive site", ["Upeh", "Linggi"]),
+        ("site_details/name, Location at time of capture", ["Upeh", "Linggi"]),
+        ("Kemunting colony, SENSOR #01, gls:light-level, ECEF_X [m], ML Catalog Numbers", ["7", "8", "9"]),
+        ("kemunting_details/species", ["Green Turtle", "Olive Ridley"]),
+    ),
+)
+def test_what_can_tell_the_place_is_withheld(header, values):
+    assert published(header, values)[1] is None
+
+
+@pytest.mark.parametrize(
+    ("header", "values"),
+    cases(
+        ("Number of Observers, No. of people, # observers, How many turtles?", ["1", "2", "3"]),
+        ("nest_details-egg_count, Ring size, Eggs per plot, Eggs/transect", ["87", "102", "120"]),
+        ("Waypoint Date, Location date, location_group-obs_date", ["Apr 3, 2024", "May 9, 2024"]),
+        ("Waypoint Time, Position time", ["06:10:00 AM", "07:45:00 PM"]),
+        ("observed_on_string", ["Mon Apr 01 2024 06:10:00 GMT+0800 (MYT)"]),
+        ("Species seen, Which species did you see?, site_info-species", ["Green Turtle", "Rock Pigeon"]),
+        ("group_ab1cd23/Species, taxon_kingdom_name, taxon_order_name", ["Green Turtle"]),
+        ("Observation Category 0, Type of Trap, Protocol", ["Wire Snare", "Animal Sign"]),
+        ("Predated by, Moon, Age band, Body pit", ["dog", "full"]),
+    ),
+)
+def test_harmless_columns_are_kept_even_in_a_short_sheet(header, values):
+    given, cells = published(header, values, count=12)
+    assert cells == given
+
+
+def test_a_place_typed_under_a_waypoints_date_is_blanked():
+    _, cells = published("Waypoint Date", ["2024-04-03"] * 9 + ["Upeh 2024-04-03"])
+    assert set(cells) == {"2024-04-03"}
+
+
+@pytest.mark.parametrize("header", ["Coordinate uncertainty (m)", "Horizontal Accuracy (m)"])
+def test_an_accuracy_in_metres_is_the_rows_own_uncertainty(header):
+    release = hb.protect(scattered(30, **{header: 5000}), radius="1km", key=KEY)
+    assert set(release.data[header]) == {5000 + release.guarantee.uncertainty_m}
+
+
+@pytest.mark.parametrize(("lat", "lon"), [("Lintang", "Bujur"), ("纬度", "经度"), ("Широта", "Долгота")])
+def test_coordinates_are_found_in_more_languages(lat, lon):
+    frame = scattered(30)
+    named = hb.protect(frame.rename({"lat": lat, "lon": lon}), radius="1km", key=KEY).data
+    assert named.rows() == hb.protect(frame, radius="1km", key=KEY).data.rows()
+
+
+def test_a_hatchery_is_not_taken_for_the_nest():
+    frame = scattered(30).rename({"lat": "Original Lat", "lon": "Original Long"})
+    frame = frame.with_columns(pl.lit(2.31).alias("Hatchery Lat"), pl.lit(102.07).alias("Hatchery Long"))
+    with pytest.raises(hb.InputError, match="Choose one"):
+        hb.protect(frame, radius="1km", key=KEY)
