@@ -1,6 +1,8 @@
 import os
+import pickle
 import threading
 import time
+from contextlib import nullcontext
 
 import distributed
 import numpy as np
@@ -9,6 +11,8 @@ import pytest
 from helpers import KEY, run, scattered
 
 import hawksbill as hb
+from hawksbill.regions import program
+from hawksbill.release.parts import folder as directing
 from hawksbill.release.parts import tasks
 
 POLICY = '[[rule]]\ntaxon = "Aus bus"\nradius = "10km"\n[default]\npublish = "exact"\n'
@@ -137,3 +141,33 @@ def test_a_cluster_links_rows_across_parts_and_survives_a_killed_worker(tmp_path
     published = read(tmp_path / "out")
     assert published.equals(read(tmp_path / "alone"))
     assert published["coordinateUncertaintyInMeters"].count() == 48
+
+
+@pytest.fixture
+def pickling(monkeypatch):
+    """Every task and result is copied, as for another process."""
+
+    def copied(value):
+        return pickle.loads(pickle.dumps(value))
+
+    def run(work, items):
+        return (copied(copied(work)(copied(item))) for item in items)
+
+    monkeypatch.setattr(directing, "workers", lambda scheduler: nullcontext(run if scheduler else map))
+
+
+@pytest.mark.parametrize("scheduler", [None, "elsewhere"])
+def test_the_optimal_matrix_is_solved_once(tmp_path, monkeypatch, pickling, scheduler):
+    solved, solve = [], program.solve
+    monkeypatch.setattr(program, "solve", lambda *given: solved.append(1) or solve(*given))
+    options = {"within": sightings()[:8, ["lat", "lon"]], "move": "optimal"}
+    protect(split(sightings(), tmp_path / "in"), tmp_path / "out", scheduler=scheduler, **options)
+    assert len(solved) == 1
+    assert read(tmp_path / "out").equals(protect(sightings(), **options).data)
+
+
+def test_parts_are_taken_for_a_release_together_or_not_at_all(tmp_path):
+    published = protect(sightings()).data
+    assert protect(split(published, tmp_path / "again"), dry_run=True).tables[0].rows_published_before == 1200
+    published[1100, "lat"] = sightings()[1100, "lat"]
+    assert protect(split(published, tmp_path / "not"), dry_run=True).tables[0].rows_published_before == 0

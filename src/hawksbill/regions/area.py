@@ -15,6 +15,7 @@ from hawksbill.regions.pieces import MARGIN_M, Piece, Pieces
 from hawksbill.regions.region import Region
 
 DECIMALS = 7  # a centimetre
+ROUNDING_M = 0.008  # the most that writing a point to a centimetre moves it
 _HALF_WAY_ROUND_M = 20_100_000.0
 _PAIRS_AT_ONCE = 2000
 _FIRST_REACH_M = 30_000.0
@@ -72,6 +73,15 @@ class Area(Region):
         if np.isinf(metres).any():
             raise InputError(f"The region is nowhere wider than {2 * MARGIN_M} m. Check its CRS, or --width.")
         return lat.round(DECIMALS) + 0.0, lon.round(DECIMALS) + 0.0
+
+    def on_margin(self, lat: Floats, lon: Floats) -> Mask:
+        """Whether each point is where `settle` brings one from outside, but for rounding."""
+        west, south, east, north = globe.boxes_around(lat, lon, 3 * ROUNDING_M).T
+        lats, lons = np.hstack([lat, south, south, north, north]), np.hstack([lon, west, east, west, east])
+        found = self._search(lats, lons, np.full(len(lats), MARGIN_M), inner=True)
+        away_m = found[2].reshape(5, -1)
+        on: Mask = (away_m[0] <= 2 * ROUNDING_M) & (away_m[1:] > 0).any(axis=0)
+        return on
 
     def masses(self, boxes: Floats) -> raster.Masses:
         """How much of each cell of each window it covers, in m²."""

@@ -7,15 +7,16 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hawksbill.core.arrays import Floats, LatLon, map_points
+from hawksbill.core.arrays import Floats, LatLon, Mask, map_points
 from hawksbill.core.guarantee import Guarantee, rounded_up
 from hawksbill.core.key import Key
+from hawksbill.core.lattice import Lattice
 from hawksbill.core.mechanisms import mechanism_for
 from hawksbill.core.sphere import MAX_STRETCH, distance_m, wrap
 from hawksbill.core.units import spoken, spoken_area, two_figures
 from hawksbill.errors import InputError
 from hawksbill.regions import globe, posterior
-from hawksbill.regions.area import Area
+from hawksbill.regions.area import DECIMALS, ROUNDING_M, Area
 from hawksbill.regions.sites import Sites
 
 Move = Literal["best", "nearest", "optimal"]
@@ -24,6 +25,7 @@ _SAMPLE = 200
 _NEARLY_NONE = 0.05
 _NEVER_FAR_M = 2000.0  # maps disagree by less
 _REMEMBERED = 500_000
+_ODD_M = 7  # so that no true record at a site claims a release's uncertainty, as it could a round number
 
 
 class Confined(ABC):
@@ -45,6 +47,24 @@ class Confined(ABC):
 
     @abstractmethod
     def __call__(self, lat: Floats, lon: Floats) -> LatLon: ...
+
+    @property
+    def has_sites(self) -> bool:
+        return isinstance(self.region, Sites)
+
+    def could_give(self, lat: Floats, lon: Floats) -> Mask:
+        """Whether each point is one that it publishes. In an area, few true points are."""
+        if isinstance(self.region, Sites):
+            return self.region.touches(lat, lon, ROUNDING_M)
+        rows, which = globe.distinct(lat, lon)
+        lat, lon = lat[rows], lon[rows]
+        given = Lattice(self.guarantee.lattice_step_m).holds(lat, lon)
+        given |= distance_m(lat, lon, *_fine(lat, lon)) <= ROUNDING_M
+        given[~given] = self.region.on_margin(lat[~given], lon[~given])
+        return (given & self.region.contains(lat, lon))[which]
+
+    def _stated_m(self, bound_m: float) -> int:
+        return rounded_up(bound_m) + _ODD_M * self.has_sites
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -115,7 +135,7 @@ class Remapped(Confined):
         self._known = np.full((2, 1), 1000 + 0j)
         self._lock = Lock()
         plain_m = guarantee.uncertainty_m
-        self.uncertainty_m = rounded_up(plain_m + min(plain_m + 1, region.span_m))
+        self.uncertainty_m = self._stated_m(plain_m + min(plain_m + 1, region.span_m))
         target = "the nearest point" if move == "nearest" else "the point with the least expected error"
         self.sentence = (
             f"Each noisy point was then moved to {target} in {region.name}"
@@ -167,8 +187,15 @@ class Remapped(Confined):
             return self.region.nearest(lat, lon)
         new_lat, new_lon = self._mechanism.lattice.snap(lat, lon)
         out = ~self.region.holds(new_lat, new_lon)
-        new_lat[out], new_lon[out] = self.region.settle(lat[out], lon[out])
+        new_lat[out], new_lon[out] = self.region.settle(*_fine(lat[out], lon[out]))
         return new_lat, new_lon
+
+
+def _fine(lat: Floats, lon: Floats) -> LatLon:
+    """The nearest points of a lattice of 44 cm. Their last decimal is 5, so that they can be known again."""
+    units = np.floor(np.stack([lat.clip(max=89.999999), wrap(lon)]) * 10**DECIMALS / 40 + 0.125) * 40 + 15
+    fine_lat, fine_lon = units / 10**DECIMALS
+    return fine_lat, np.where(fine_lon > 180, fine_lon - 360, fine_lon)
 
 
 def _sample(lat: Floats, lon: Floats) -> LatLon:

@@ -6,7 +6,7 @@ import numpy as np
 
 from hawksbill.core import sphere
 from hawksbill.core.arrays import Floats, LatLon, map_points
-from hawksbill.core.guarantee import COVERAGE, Guarantee, rounded_up
+from hawksbill.core.guarantee import COVERAGE, Guarantee
 from hawksbill.core.key import Key
 from hawksbill.core.mechanisms import PerPlace
 from hawksbill.errors import InputError
@@ -45,8 +45,8 @@ class Optimal(Confined):
         order = loss_m.argsort(axis=1)
         covered = np.take_along_axis(counts[self._row], order, 1).cumsum(axis=1) >= COVERAGE * program.TOTAL
         bound_m = np.sort(loss_m)[np.arange(len(region)), covered.argmax(axis=1)].max()
-        self.uncertainty_m = max(
-            guarantee.uncertainty_m, rounded_up(bound_m * sphere.MAX_STRETCH + AT_SITE_M)
+        self.uncertainty_m = self._stated_m(
+            max(guarantee.uncertainty_m, bound_m * sphere.MAX_STRETCH + AT_SITE_M)
         )
         self.sentence = (
             "Each record was assigned to the nearest of a public list of sites, "

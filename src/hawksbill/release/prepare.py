@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from hawksbill.core.arrays import Floats, Ints
+from hawksbill.core.arrays import Floats
+from hawksbill.core.guarantee import Guarantee
 from hawksbill.core.key import Key
 from hawksbill.core.sphere import distance_m
 from hawksbill.formats.locate import Layout
@@ -15,11 +17,12 @@ from hawksbill.formats.source import Table
 from hawksbill.release.anchors import Anchors
 from hawksbill.release.methods import Method, method_for
 from hawksbill.release.pipeline import Progress
-from hawksbill.release.policy.links import Links
+from hawksbill.release.policy.graph import Graph
+from hawksbill.release.policy.links import Links, Ranks, settle
 from hawksbill.release.policy.matching import Matcher
 from hawksbill.release.policy.rules import Policy
 from hawksbill.release.result import TableResult
-from hawksbill.release.settings import Publish
+from hawksbill.release.stamps import Regions
 from hawksbill.release.survey import Job, Survey
 from hawksbill.release.treatments import Choices
 
@@ -67,24 +70,38 @@ class Request:
     files: Sequence[Path]
     """Those of the policy and the region."""
 
-    def job(self, tables: Sequence[Table], progress: Progress, *, hold: bool = True) -> tuple[Job, Matcher]:
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process opens the policy's regions for itself."""
+        return {name: value for name, value in vars(self).items() if name != "matcher"}
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return Matcher(self.policy, self.key)
+
+    def job(self, tables: Sequence[Table], progress: Progress, *, hold: bool = True) -> Job:
         """What the surveys of these tables share, once the options are checked against their columns."""
         columns = [column for table in tables for column in table.columns]
         self.choices.check(columns)
-        matcher = Matcher(self.policy, self.key, columns)
-        links = Links(matcher, tables) if self.policy.rules else None
-        job = Job(
-            self.policy, self.layout, self.choices, self.blank_bad, progress, Anchors(tables), links, hold
+        self.matcher.check(columns)
+        links = Links(self.matcher, tables) if self.policy.rules else None
+        regions: Regions = {
+            each: self.within.confine(each, self.key)
+            for each in self.policy.settings
+            if self.within and isinstance(each, Guarantee)
+        }
+        anchors = Anchors(tables)
+        return Job(
+            self.policy, self.layout, self.choices, self.blank_bad, progress, anchors, links, regions, hold
         )
-        return job, matcher
 
-    def used(self, ranks: Sequence[Ints] | None, tables: int) -> tuple[list[int], Sequence[Ints | None]]:
+    def used(
+        self, graph: Graph | None, surveys: Sequence[Survey]
+    ) -> tuple[list[int], Sequence[Ranks | None]]:
         """The policy's ranks that any row has, and each table's ranks as indices into those."""
-        default = [self.policy.rank(self.policy.default)]
-        if ranks is None:
-            return default, [None] * tables
-        used = sorted({int(rank) for own in ranks for rank in np.unique(own)}) or default
-        return used, [np.searchsorted(used, own).astype(own.dtype) for own in ranks]
+        sizes = [survey.rows for survey in surveys]
+        if graph and self.policy.rules and any(sizes):
+            return settle(graph, sizes, self.matcher.unknown_rank)
+        return [self.policy.rank(self.policy.default)], [None] * len(surveys)
 
     def methods(self, used: Sequence[int], extent: Extent) -> list[Method]:
         options: dict[str, Any] = {
@@ -102,8 +119,3 @@ class Outcome:
     left_out: list[str]
     unmatched: list[str]
     data: Any = None
-
-
-def is_mixed(methods: Sequence[Method]) -> bool:
-    """Whether published rows differ in protection."""
-    return sum(method.setting != Publish.WITHHOLD for method in methods) > 1

@@ -1,6 +1,7 @@
 """What every published row says about itself: its uncertainty, and Darwin Core's two notes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -13,10 +14,16 @@ from hawksbill.release.names import Role, meaning_of
 from hawksbill.release.pipeline import Batch
 from hawksbill.release.settings import Publish, Setting, could_be_published
 
+if TYPE_CHECKING:
+    from hawksbill.regions.confined import Confined
+
 GENERALIZATIONS = "dataGeneralizations"
 WITHHELD = "informationWithheld"
 FOOTPRINT = "footprintWKT"
 _FARTHEST_M = 20_037_509
+
+Regions = Mapping[Setting, "Confined"]
+"""Under --within, the mechanism of each setting."""
 
 
 def spelling(term: str, columns: Sequence[str]) -> str:
@@ -64,17 +71,37 @@ class Marks:
 
     def __init__(self, settings: Sequence[Setting], columns: Sequence[str]) -> None:
         self._columns = columns
-        self._marked = {each: False for each in settings if columns and not isinstance(each, Publish)}
+        self._marked = {each: False for each in settings if not isinstance(each, Publish)}
 
-    def add(self, batch: Batch) -> None:
-        if self._marked:
-            own_m = own_uncertainty_m(batch.rows, self._columns)
+    def add(self, batch: Batch, regions: Regions) -> None:
+        if not (self._marked and self._columns):
+            return
+        own_m = own_uncertainty_m(batch.rows, self._columns)
         for setting in list(self._marked):
-            claims = (own_m >= setting.uncertainty_m) & ~np.isnan(batch.lat)
-            if not could_be_published(setting, batch.lat[claims], batch.lon[claims]).all():
-                del self._marked[setting]
-            elif claims.any():
+            confined = regions.get(setting)
+            claims = (own_m >= (confined or setting).uncertainty_m) & ~np.isnan(batch.lat)
+            if not claims.any():
+                continue
+            lat, lon = batch.lat[claims], batch.lon[claims]
+            given = confined.could_give(lat, lon) if confined else could_be_published(setting, lat, lon)
+            if confined and confined.has_sites:  # true points are at the sites too
+                given &= ((own_m == confined.uncertainty_m) | _has_note(batch.rows))[claims]
+            if given.all():
                 self._marked[setting] = True
+            else:
+                del self._marked[setting]
+
+    def merge(self, other: "Marks") -> None:
+        """Among thousands of parts, one would pass by chance, so they are judged together."""
+        self._marked = {
+            each: seen or other._marked[each] for each, seen in self._marked.items() if each in other._marked
+        }
 
     def found(self, setting: Setting) -> bool:
         return not isinstance(setting, Publish) and self._marked.get(setting, False)
+
+
+def _has_note(rows: pl.DataFrame) -> Mask:
+    if (column := spelling(GENERALIZATIONS, rows.columns)) not in rows.columns:
+        return np.zeros(len(rows), np.bool_)
+    return as_text(rows[column]).str.contains("randomised by Hawksbill").fill_null(False).to_numpy()

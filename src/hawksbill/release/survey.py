@@ -36,6 +36,7 @@ class Job:
     progress: Progress
     anchors: Anchors
     links: Links | None
+    regions: stamps.Regions
     hold: bool
     held_bytes: int = 0
 
@@ -114,7 +115,7 @@ class Survey:
         self.place_names.add(batch)
         self.order.add(batch)
         self.steady.add(batch)
-        self.marks.add(batch)
+        self.marks.add(batch, job.regions)
         job.anchors.add(self.table, batch)
         if job.links:
             job.links.add(self.table, batch)

@@ -13,8 +13,7 @@ from hawksbill.release.crosswalk import Crosswalk
 from hawksbill.release.guard import KnownPlaces
 from hawksbill.release.pipeline import Progress
 from hawksbill.release.plan import make_plan
-from hawksbill.release.policy.links import settle
-from hawksbill.release.prepare import Extent, Outcome, Request, is_mixed
+from hawksbill.release.prepare import Extent, Outcome, Request
 from hawksbill.release.survey import Job, Survey
 from hawksbill.release.transform import Transform
 from hawksbill.store.staging import Staging
@@ -30,10 +29,9 @@ def publish_whole(
     dry_run: bool,
     progress: Progress,
 ) -> Outcome:
-    job, matcher = request.job(source.tables, progress)
+    job = request.job(source.tables, progress)
     surveys, left_out = _survey(source.tables, job)
-    own_ranks = settle([job.links.gathered], matcher.unknown_rank) if job.links else None
-    used, ranks = request.used(own_ranks, len(surveys))
+    used, ranks = request.used(job.links.graph if job.links else None, surveys)
     extent = Extent.of(surveys)
     methods = request.methods(used, extent)
     extent.check(methods)
@@ -43,7 +41,7 @@ def publish_whole(
     source.withhold_names(KnownPlaces(pl.concat(local)).phrases.to_list())
     by_table = {}
     for survey, own in zip(surveys, ranks, strict=True):
-        plan = make_plan(survey, places, radius_m=request.policy.radius_m, mixed=is_mixed(methods))
+        plan = make_plan(survey, places, methods, radius_m=request.policy.radius_m)
         by_table[survey.table] = Transform(survey, plan, methods, own, crosswalk)
     transforms = {table: by_table[table] for table in source.tables if table in by_table}
 
@@ -57,7 +55,7 @@ def publish_whole(
     else:
         data = source.collect(published)
     results = [transform.result for transform in transforms.values()]
-    return Outcome(methods, results, [*source.left_out, *left_out], matcher.unmatched(), data)
+    return Outcome(methods, results, [*source.left_out, *left_out], request.matcher.unmatched(), data)
 
 
 def _survey(tables: Sequence[Table], job: Job) -> tuple[list[Survey], list[str]]:

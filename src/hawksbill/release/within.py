@@ -1,7 +1,7 @@
 """From the options --within, --width, --shore, --prior and --move to a confined mechanism."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +36,7 @@ class Within:
     shore: str | None = None
     prior: Any = None
     move: "Move" = "best"
+    _made: dict[tuple[Guarantee, str], "Confined"] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.within is None:
@@ -45,7 +46,17 @@ class Within:
         if self.move == "nearest" and self.prior is not None:
             raise InputError("--move nearest uses no --prior. Leave one of them out.")
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process is given each solved matrix, and opens any other region for itself."""
+        return vars(self) | {"_made": self._made if self.move == "optimal" else {}}
+
     def confine(self, guarantee: Guarantee, key: Key) -> "Confined":
+        """Made once, for all the parts and passes of a run."""
+        if (made := (guarantee, key.fingerprint)) not in self._made:
+            self._made[made] = self._make(guarantee, key)
+        return self._made[made]
+
+    def _make(self, guarantee: Guarantee, key: Key) -> "Confined":
         region = open_region(self.within, width=self.width, shore=self.shore)
         prior = None if self.prior is None else _open_prior(self.prior, self.width)
         from hawksbill.regions.confined import Remapped

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from hawksbill import __version__
-from hawksbill.core.arrays import Floats, Ints
+from hawksbill.core.arrays import Floats
 from hawksbill.errors import InputError
-from hawksbill.formats.partitions import Partitions
+from hawksbill.formats.partitions import Part, Partitions
 from hawksbill.release import dependence, order
 from hawksbill.release.guard import KnownPlaces
 from hawksbill.release.methods import Method
@@ -28,8 +28,9 @@ from hawksbill.release.parts.tasks import (
 )
 from hawksbill.release.pipeline import Progress
 from hawksbill.release.plan import make_plan
-from hawksbill.release.policy.links import settle
-from hawksbill.release.prepare import Extent, Outcome, Request, is_mixed
+from hawksbill.release.policy.graph import Graph
+from hawksbill.release.policy.links import Ranks
+from hawksbill.release.prepare import Extent, Outcome, Request
 from hawksbill.release.result import TableResult
 from hawksbill.store.staging import Staging
 
@@ -46,19 +47,16 @@ def publish_parts(
     scheduler: str | None,
     progress: Progress,
 ) -> Outcome:
+    request.job([Part(parts.folder, parts.paths[0])], progress)  # so that workers are sent any solved matrix
     with workers(scheduler) as run:
-        surveyed = _survey(parts, request, run, progress)
+        surveyed, graph = _survey(parts, request, run, progress)
         surveys = [each.survey for each in surveyed]
-        own_ranks = None
-        if request.policy.rules:
-            matcher = request.job([surveys[0].table], progress, hold=False)[1]
-            own_ranks = settle([each.links for each in surveyed if each.links], matcher.unknown_rank)
-        used, ranks = request.used(own_ranks, len(surveys))
+        used, ranks = request.used(graph, surveys)
         extent = Extent.of(surveys)
         methods = request.methods(used, extent)
         extent.check(methods)
         places = KnownPlaces(surveys[0].place_names.values())
-        plan = make_plan(surveys[0], places, radius_m=request.policy.radius_m, mixed=is_mixed(methods))
+        plan = make_plan(surveys[0], places, methods, radius_m=request.policy.radius_m)
         telling = any(survey.order.follows_position() for survey in surveys) or _parts_are_regions(surveyed)
         publication = Publication(request, replace(plan, reorder=plan.reorder or telling), used, extent)
         surveys[0].forget_samples()
@@ -76,12 +74,17 @@ def publish_parts(
     return Outcome(methods, [result], left_out, unmatched)
 
 
-def _survey(parts: Partitions, request: Request, run: Map, progress: Progress) -> list[Surveyed]:
+def _survey(
+    parts: Partitions, request: Request, run: Map, progress: Progress
+) -> tuple[list[Surveyed], Graph]:
     """Every part's survey. The first takes over the samples of the others, so memory stays flat."""
     surveyed: list[Surveyed] = []
-    rows = 0
-    for each in run(partial(survey_part, request), [Location(parts.folder, path) for path in parts.paths]):
+    graph, rows = Graph(), 0
+    locations = [Location(parts.folder, path) for path in parts.paths]
+    for each, own in run(partial(survey_part, request), locations):
         surveyed.append(each)
+        if own:
+            graph.extend(own)
         first, survey = surveyed[0].survey, each.survey
         if survey.decided != first.decided or set(survey.table.columns) != set(first.table.columns):
             raise InputError(
@@ -90,9 +93,11 @@ def _survey(parts: Partitions, request: Request, run: Map, progress: Progress) -
             )
         if survey is not first:
             first.take_samples(survey)
+            first.marks.merge(survey.marks)
+            survey.marks = first.marks
         rows += survey.rows
         progress("Checking", rows, rows * len(parts.paths) // len(surveyed))
-    return surveyed
+    return surveyed, graph
 
 
 def _parts_are_regions(surveyed: Sequence[Surveyed]) -> bool:
@@ -131,7 +136,7 @@ def _draft(output: Path, staging: Staging, signature: str) -> Path:
 def _publish(
     parts: Partitions,
     surveyed: Sequence[Surveyed],
-    ranks: Sequence[Ints | None],
+    ranks: Sequence[Ranks | None],
     publication: Publication,
     draft: Path | None,
     run: Map,

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from hawksbill.core.arrays import Ints
 from hawksbill.formats.partitions import Part
 from hawksbill.release import order
 from hawksbill.release.pipeline import no_progress
 from hawksbill.release.plan import Plan
-from hawksbill.release.policy.links import Gathered
+from hawksbill.release.policy.graph import Graph
+from hawksbill.release.policy.links import Ranks
 from hawksbill.release.prepare import Extent, Request
 from hawksbill.release.result import TableResult
 from hawksbill.release.survey import Survey
@@ -33,15 +33,16 @@ class Location(NamedTuple):
 class Surveyed(NamedTuple):
     survey: Survey
     size_bytes: int
-    links: Gathered | None
     unmatched: list[str]
 
 
-def survey_part(request: Request, location: Location) -> Surveyed:
+def survey_part(request: Request, location: Location) -> tuple[Surveyed, Graph | None]:
     part = Part(*location)
-    job, matcher = request.job([part], no_progress, hold=False)
+    job = request.job([part], no_progress, hold=False)
     survey = Survey(part, job)
-    return Surveyed(survey, job.held_bytes, job.links.gathered if job.links else None, matcher.unmatched())
+    return Surveyed(
+        survey, job.held_bytes, request.matcher.unmatched()
+    ), job.links.graph if job.links else None
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Publication:
     used: list[int]
     extent: Extent
 
-    def __call__(self, task: tuple[Survey, Ints | None, Path | None]) -> TableResult:
+    def __call__(self, task: tuple[Survey, Ranks | None, Path | None]) -> TableResult:
         """Write a part's published rows, or with no path only count them. Rows to shuffle get their ranks."""
         survey, ranks, path = task
         assert isinstance(survey.table, Part)

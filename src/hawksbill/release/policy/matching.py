@@ -26,11 +26,13 @@ _NO_ANIMAL = ["blank", "human", "vehicle"]  # as Camtrap DP's observationType
 
 
 class Matcher:
-    def __init__(self, policy: Policy, key: Key, columns: Sequence[str]) -> None:
-        """`columns` are those of every table in the release."""
+    def __init__(self, policy: Policy, key: Key) -> None:
         self._default = policy.rank(policy.default)
         self._rules = [_RuleMatcher(rule, policy, key) for rule in policy.rules]
-        for number, rule in enumerate(policy.rules, 1):
+
+    def check(self, columns: Sequence[str]) -> None:
+        """`columns` are those of every table in the release."""
+        for number, rule in enumerate((matcher.rule for matcher in self._rules), 1):
             if rule.taxa and not taxon_columns(columns):
                 raise InputError(f"Rule {number} names a taxon, but no column does. Head it scientificName.")
             if rule.column and not matching_columns(rule.column, columns):
