@@ -27,6 +27,8 @@ def cases(*groups):
         ),
         ("Chick name, Brood code, Group name, Mother, Nickname", ["Lola", "Kito", "Susa"]),
         ("Creator, Editor, Enumerator, Leader, Pilot, Ringer, Eggs counted by", ["ana", "ben", "cyd"]),
+        ("Marca izquierda, bague gauche, Ringnummer, Chip, IMEI, Vessel", ["AB1", "AB2"]),
+        ("Who, Finder, Melder, observateurs, Responsable", ["ana", "ben"]),
         ("Release site, Hatch site, Relocated site, Natal colony, Ringing station", ["Upeh", "Linggi"]),
     ),
 )
@@ -42,6 +44,7 @@ def test_ids_and_names_become_pseudonyms(header, values):
         ("Relocated to, Eggs moved from, Where found, Study area, Dive site", ["Upeh", "Linggi"]),
         ("site_details/name, Location at time of capture", ["Upeh", "Linggi"]),
         ("Kemunting colony, SENSOR #01, gls:light-level, ECEF_X [m], ML Catalog Numbers", ["7", "8", "9"]),
+        ("Leg Length, Track length (m), Freq, Hatchery", ["150", "151", "152"]),
         ("kemunting_details/species", ["Green Turtle", "Olive Ridley"]),
     ),
 )
@@ -54,6 +57,7 @@ def test_what_can_tell_the_place_is_withheld(header, values):
     cases(
         ("Number of Observers, No. of people, # observers, How many turtles?", ["1", "2", "3"]),
         ("nest_details-egg_count, Ring size, Eggs per plot, Eggs/transect", ["87", "102", "120"]),
+        ("Leg length (mm), Track length cm", ["87", "102", "120"]),
         ("Waypoint Date, Location date, location_group-obs_date", ["Apr 3, 2024", "May 9, 2024"]),
         ("Waypoint Time, Position time", ["06:10:00 AM", "07:45:00 PM"]),
         ("observed_on_string", ["Mon Apr 01 2024 06:10:00 GMT+0800 (MYT)"]),

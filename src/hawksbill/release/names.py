@@ -149,6 +149,8 @@ def _role_of(found: set[str]) -> Role:
     for role in (Role.TEXT, Role.LINK, Role.CONTACT, Role.PLACE, Role.MOVEMENT):
         if has(role) and not (role == Role.LINK and has("time")):
             return role
+    if "length" in found and found & _PHRASES["travelled"] and not has("small"):
+        return Role.MOVEMENT
     if found & _WORDS["terrain"] - (_DEPTHS if has("small") else set()):
         return Role.TERRAIN
     if has("person") and not has("time", "measure"):
