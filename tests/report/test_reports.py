@@ -15,7 +15,7 @@ import hawksbill as hb
 from hawksbill.report import html, jobs, maps
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
-TRUE, PUBLISHED = (11, 79, 138), (224, 123, 0)
+TRUE, PUBLISHED, GUESS = (11, 79, 138), (224, 123, 0), (17, 17, 17)
 COUNT_PIXELS = """colour => {
     const canvas = document.querySelector(".hb-points");
     const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
@@ -59,6 +59,7 @@ def test_the_report_of_a_release(shown):
     assert "ε" not in text
     assert re.fullmatch(r"\d+ km", page.inner_text(".leaflet-control-scale"))
     assert page.locator(".hb-chart > svg").count() == 4
+    assert "Not found by a ranger" in text
     assert min(page.evaluate(COUNT_PIXELS, colour) for colour in (TRUE, PUBLISHED)) > 500
     page.get_by_label("True", exact=True).uncheck()
     assert page.evaluate(COUNT_PIXELS, TRUE) == 0
@@ -73,6 +74,12 @@ def test_the_report_of_a_failed_audit(shown):
     assert page.evaluate(COUNT_PIXELS, TRUE) > 500
 
 
+def test_a_right_guess_shows_on_its_true_point(shown):
+    true = scattered(20, spread=0.1)
+    page = shown(jobs.audit, true, true.with_columns(pl.col("lat") + 2e-4), radius="1km", key=KEY)
+    assert page.evaluate(COUNT_PIXELS, GUESS) > 300
+
+
 def test_the_report_of_tune_across_the_antimeridian(shown):
     frame = scattered(60, spread=0.1).with_columns((pl.col("lon") - 102.0704) % 360 - 180)
     page = shown(
@@ -80,6 +87,8 @@ def test_the_report_of_tune_across_the_antimeridian(shown):
     )
     assert "up to a radius of 10 m" in page.inner_text(".verdict")
     assert page.locator(".hb-chart h3").all_inner_texts() == ["How far an attacker misses", MARKUP]
+    assert "≥50%" in page.locator(".hb-chart").last.text_content()
+    assert min(float(dot.get_attribute("cy")) for dot in page.locator(".hb-chart circle").all()) > 0
     assert page.inner_text(".leaflet-control-scale") in ("2 km", "3 km", "5 km")
     assert page.evaluate(COUNT_PIXELS, TRUE) > 100
 

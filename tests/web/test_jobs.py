@@ -11,7 +11,7 @@ import pytest
 from helpers import run, scattered
 
 from hawksbill.store.ledger import read_events
-from hawksbill.web.download import command_line
+from hawksbill.web.command import command_line
 
 TABLE = scattered(60, spread=0.1, species="Chelonia mydas", locality="Heron Gully", eggs=np.arange(60))
 CSV = TABLE.write_csv().encode()

@@ -137,7 +137,7 @@ def test_each_message_has_the_field_that_settles_it(ui, tmp_path):
 
     ui.get_by_label("Radius", exact=True).fill("500")
     ui.keyboard.press("Enter")
-    expect(ui.locator("#radius-problem")).to_contain_text("with a unit")
+    expect(ui.locator("#radius-problem")).to_contain_text("The radius must be a number")
 
 
 def test_a_typed_coordinate_and_the_example_by_keyboard(ui):
@@ -153,6 +153,8 @@ def test_a_typed_coordinate_and_the_example_by_keyboard(ui):
     ui.get_by_text("Load the example").press("Enter")
     expect(ui.locator("#data-facts")).to_contain_text("120 records")
     expect(ui.locator("#miss")).to_contain_text("higher is safer")
+    ui.get_by_text("Protect, check and download").press("Enter")
+    expect(ui.locator("#verdict")).to_contain_text("came within 400 m")  # nests in a colony
     ui.get_by_label("In a region that I draw").press("Space")
     ui.locator(".hb-map-frame").focus()
     for arrow in ("Shift+ArrowUp", "Shift+ArrowLeft", "Shift+ArrowDown"):

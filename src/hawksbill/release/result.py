@@ -11,7 +11,7 @@ import numpy as np
 from hawksbill.core.arrays import Floats
 from hawksbill.core.guarantee import Guarantee
 from hawksbill.core.sphere import distance_m
-from hawksbill.core.units import spoken
+from hawksbill.core.units import spoken, two_figures
 from hawksbill.errors import printable
 from hawksbill.release.history import History
 from hawksbill.release.methods import Method
@@ -38,6 +38,15 @@ class PointSample:
         both = np.hstack([list(vars(self).values()), list(vars(other).values())])
         return PointSample(*both[:, :: 1 + both.shape[1] // _MOST_POINTS])
 
+    def movement(self) -> dict[str, float] | None:
+        """How far the points moved, in metres, to two figures."""
+        moved_m = distance_m(self.true_lat, self.true_lon, self.lat, self.lon)
+        if not len(moved_m):
+            return None
+        median, far = np.quantile(moved_m, [0.5, 0.95])
+        figures = {"mean": moved_m.mean(), "median": median, "95%": far}
+        return {name: two_figures(metres) for name, metres in figures.items()}
+
 
 @dataclass
 class TableResult:
@@ -63,20 +72,11 @@ class TableResult:
     def as_dict(self) -> dict[str, Any]:
         fields = {name: value for name, value in vars(self).items() if name not in ("columns", "points")}
         columns = {name: {"treatment": d.treatment, "reason": d.reason} for name, d in self.columns.items()}
-        return fields | {"moved_m": self.movement(), "columns": columns}
-
-    def movement(self) -> dict[str, float] | None:
-        """How far points moved, in metres, to two figures."""
-        moved_m = distance_m(*vars(self.points).values())
-        if not len(moved_m):
-            return None
-        median, far = np.quantile(moved_m, [0.5, 0.95])
-        figures = {"mean": moved_m.mean(), "median": median, "95%": far}
-        return {name: float(f"{metres:.2g}") for name, metres in figures.items()}
+        return fields | {"moved_m": self.points.movement(), "columns": columns}
 
     def summary(self, *, by_method: bool) -> Iterator[str]:
         yield f"{printable(self.name)}: {_count(self.rows, 'row')}."
-        if moved := self.movement():
+        if moved := self.points.movement():
             yield f"  Half of the points moved under {spoken(moved['median'])}, and 95% under {spoken(moved['95%'])}."
         counts = {
             **(
@@ -130,6 +130,10 @@ class Release:
         return setting if len(self.methods) == 1 and isinstance(setting, Guarantee) else None
 
     @property
+    def points(self) -> PointSample:
+        return sum((table.points for table in self.tables[1:]), self.tables[0].points)
+
+    @property
     def statement_path(self) -> Path | None:
         return self.output and statement_path(self.output)
 
@@ -159,10 +163,8 @@ class Release:
         if len(self.methods) == 1 and (added_m := self.methods[0].uncertainty_m):
             yield f"Each row's uncertainty now includes {added_m:,} m for the move."
         for method in self.methods:
-            points = sum((table.points for table in self.tables[1:]), self.tables[0].points)
-            yield (
-                method.confined.room(points.lat, points.lon) if method.confined and len(points.lat) else None
-            )
+            if method.confined and len((points := self.points).lat):
+                yield method.confined.room(points.lat, points.lon)
         if self.guarantee and self.guarantee.per == "record":
             yield "With --per record, repeats of a location can be averaged, here and across re-runs."
         if self.guarantee and self.guarantee.per == "dataset":

@@ -6,15 +6,16 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from hawksbill.auditing.result import AttackResult, Audit
+from hawksbill.core.arrays import Floats
 from hawksbill.core.guarantee import MAX_RADIUS_M, MIN_RADIUS_M
 from hawksbill.core.units import spoken, spoken_area
+from hawksbill.release.result import PointSample
 from hawksbill.report import html, sections
 from hawksbill.report.html import Part, tag
-from hawksbill.report.maps import Layer
 
 
 def render(audit: Audit) -> bytes:
-    ran = sorted((a for a in audit.attacks if a.miss_m is not None), key=lambda a: (not a.leak, a.miss_m))
+    ran = strongest_first(audit)
     attacks = html.section(
         "The attacks",
         f"An attack is a leak if it keeps coming within {spoken(audit.limit_m)} of the truth, even for one site. "
@@ -35,15 +36,28 @@ def render(audit: Audit) -> bytes:
     return html.page("What an attacker could find", subject, *parts)
 
 
+def strongest_first(audit: Audit) -> list[AttackResult]:
+    """The attacks that ran."""
+    ran = [attack for attack in audit.attacks if attack.miss_m is not None]
+    return sorted(ran, key=lambda attack: (not attack.leak, attack.miss_m))
+
+
+def meaning_of_a_pass(audit: Audit) -> tuple[str, list[str]]:
+    """A paragraph, and the attacks that came close all the same."""
+    text = (
+        "No true location was found in any column, and no attack showed a fault in the masking. "
+        "The attacks cannot know what others know from elsewhere, such as the only beach in the area."
+    )
+    return text, [
+        f"{attack.title} came within {spoken(audit.limit_m)}, by luck or for this reason. {attack.explanation}"
+        for attack in strongest_first(audit)
+        if (attack.miss_m or 0) < audit.limit_m
+    ]
+
+
 def _verdict(audit: Audit, ran: list[AttackResult]) -> Iterator[Element]:
     if audit.passed:
-        text = (
-            "No true location was found in any column, and no attack showed a fault in the masking. "
-            "The attacks cannot know what others know from elsewhere, such as the only beach in the area."
-        )
-        close = [f"{a.title}. {a.explanation}" for a in ran if (a.miss_m or 0) < audit.limit_m]
-        if close:
-            text += f" These came within {spoken(audit.limit_m)}, by luck or for the reason given:"
+        text, close = meaning_of_a_pass(audit)
         yield html.verdict("Passed.", tag("p", text), html.bullets(close) if close else None)
     else:
         yield html.verdict("Failed. Do not publish this.", html.bullets(map(str, audit.leaks)), bad=True)
@@ -56,27 +70,24 @@ def _verdict(audit: Audit, ran: list[AttackResult]) -> Iterator[Element]:
 
 def _evidence(audit: Audit, ran: list[AttackResult]) -> tuple[Part, Part]:
     """The map and the trade-off curves."""
-    points = np.hstack(
-        [np.empty((4, 0)), *(np.vstack([*table.true, *table.published]) for table in audit.tables)]
-    )
-    true_lat, true_lon, lat, lon = points[:, np.isfinite(points).all(axis=0)]
-    if not len(lat):
+    pairs = [np.vstack([*table.true, *table.published]) for table in audit.tables]
+    points = PointSample(*_finite(np.hstack([np.empty((4, 0)), *pairs])))
+    if not len(points.lat):
         return None, None
-    layers = [
-        Layer("true", "True", true_lat, true_lon),
-        Layer("published", "Published", lat, lon, linked=True),
-    ]
-    lead = "Zoom in to see lines from each true point to its published one."
+    guesses, lead = None, ""
     if best := next((attack for attack in ran if len(attack.guessed.lat)), None):
-        guessed = np.vstack(best.guessed)
-        guess_lat, guess_lon = guessed[:, np.isfinite(guessed).all(axis=0)]
-        layers.append(Layer("guess", "Attacker's best guess", guess_lat, guess_lon))
-        lead += (
-            f" The crosses are the guesses of the strongest attack: {best.title[:1].lower()}{best.title[1:]}."
+        lat, lon = _finite(np.vstack(best.guessed))
+        guesses = lat, lon
+        lead = (
+            f"The crosses are the guesses of the strongest attack: {best.title[:1].lower()}{best.title[1:]}."
         )
-    on_map = sections.map_section(layers, lead, rows=sum(table.rows for table in audit.tables))
+    on_map = sections.map_section(points, guesses, lead, rows=sum(table.rows for table in audit.tables))
     usable = MIN_RADIUS_M <= audit.radius_m <= MAX_RADIUS_M
-    return on_map, sections.other_radii(true_lat, true_lon, audit.radius_m) if usable else None
+    return on_map, sections.other_radii(points.true_lat, points.true_lon, audit.radius_m) if usable else None
+
+
+def _finite(coordinates: Floats) -> Floats:
+    return coordinates[:, np.isfinite(coordinates).all(axis=0)]
 
 
 def _row(attack: AttackResult) -> list[Part]:
@@ -86,8 +97,10 @@ def _row(attack: AttackResult) -> list[Part]:
             "",
             "",
             "",
-            tag("span", "Not run", style="tag"),
+            tag("span", "Not run", classes="tag"),
         ]
-    result = tag("span", "Leak", style="tag bad") if attack.leak else tag("span", "No leak", style="tag good")
+    result = (
+        tag("span", "Leak", classes="tag bad") if attack.leak else tag("span", "No leak", classes="tag good")
+    )
     figures = [spoken(attack.miss_m), spoken_area(attack.area_m2), f"{attack.near_share:.0%}"]
     return [html.explained(attack.title, attack.explanation), *figures, result]

@@ -12,17 +12,16 @@ from hawksbill import __version__
 
 STATIC = files("hawksbill.report") / "static"
 STYLES = ("vendor/leaflet.css", "figures.css")
-SCRIPTS = ("vendor/leaflet.js", "map.js", "chart.js")
+SCRIPTS = ("vendor/leaflet.js", "element.js", "map.js", "chart.js")
 """What any page needs, in this order, to draw maps and charts."""
 
 Part = Element | str | None
 
 
-def tag(name: str, /, *parts: Part, style: str | None = None, **attributes: str) -> Element:
-    """`style` is a CSS class."""
+def tag(name: str, /, *parts: Part, classes: str = "", **attributes: str) -> Element:
     element = Element(name, {key.replace("_", "-"): value for key, value in attributes.items()})
-    if style:
-        element.set("class", style)
+    if classes:
+        element.set("class", classes)
     for part in parts:
         if isinstance(part, Element):
             element.append(part)
@@ -38,12 +37,12 @@ def section(title: str, lead: str, *parts: Part) -> Element:
 
 
 def verdict(headline: str, *parts: Part, bad: bool = False) -> Element:
-    return tag("div", tag("strong", headline), *parts, style="verdict bad" if bad else "verdict")
+    return tag("div", tag("strong", headline), *parts, classes="verdict bad" if bad else "verdict")
 
 
 def key_figures(figures: Mapping[str, str]) -> Element:
     cards = (tag("div", tag("dt", value), tag("dd", meaning)) for meaning, value in figures.items())
-    return tag("dl", *cards, style="figures")
+    return tag("dl", *cards, classes="figures")
 
 
 def bullets(lines: Iterable[str]) -> Element:
@@ -58,10 +57,12 @@ def table(
     headers: Sequence[str], rows: Iterable[Sequence[Part]], *, numbers: Collection[int] = ()
 ) -> Element:
     def row(name: str, cells: Sequence[Part]) -> Element:
-        return tag("tr", *(tag(name, cell, style="number" * (i in numbers)) for i, cell in enumerate(cells)))
+        return tag(
+            "tr", *(tag(name, cell, classes="number" * (i in numbers)) for i, cell in enumerate(cells))
+        )
 
     body = tag("tbody", *(row("td", cells) for cells in rows))
-    return tag("div", tag("table", tag("thead", row("th", headers)), body), style="scroll")
+    return tag("div", tag("table", tag("thead", row("th", headers)), body), classes="scroll")
 
 
 def figure(kind: str, spec: Mapping[str, Any]) -> Element:
@@ -71,7 +72,7 @@ def figure(kind: str, spec: Mapping[str, Any]) -> Element:
 
 
 def charts(specs: Iterable[Mapping[str, Any]]) -> Element:
-    return tag("div", *(figure("chart", spec) for spec in specs), style="charts")
+    return tag("div", *(figure("chart", spec) for spec in specs), classes="charts")
 
 
 def page(title: str, subject: str, *parts: Part) -> bytes:
@@ -97,8 +98,8 @@ def page(title: str, subject: str, *parts: Part) -> bytes:
     )
     body = tag(
         "body",
-        tag("p", tag("strong", "Private. "), warning, style="private"),
-        tag("main", tag("h1", title), tag("p", subject, style="subject"), *parts, tag("footer", footer)),
+        tag("p", tag("strong", "Private. "), warning, classes="private"),
+        tag("main", tag("h1", title), tag("p", subject, classes="subject"), *parts, tag("footer", footer)),
         tag("script", script),
     )
     text = tostring(tag("html", head, body, lang="en"), encoding="unicode", method="html")

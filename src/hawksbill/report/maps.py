@@ -18,12 +18,12 @@ _CLOSE_UPS, _CLOSE_UP_DEG = 8, 0.25
 
 
 class Layer(NamedTuple):
+    """Published points match the true ones by index, so that lines can join them."""
+
     kind: Literal["true", "published", "guess"]
     label: str
     lat: Floats
     lon: Floats
-    linked: bool = False
-    """Whether its points match the true layer's by index, so that lines can join them."""
 
 
 class Box(NamedTuple):
@@ -54,27 +54,23 @@ class Box(NamedTuple):
         return [[self.south, self.west], [self.north, self.east]]
 
 
-def sample(rows: int, most: int = MOST_POINTS) -> Ints:
+def sample(rows: int, most: int) -> Ints:
     """The same rows for any arrays of this length, so that pairs stay together."""
     return np.sort(np.random.default_rng(0).choice(rows, min(rows, most), replace=False))
 
 
-def map_view(layers: Sequence[Layer], *, most: int = MOST_POINTS) -> dict[str, Any]:
+def map_view(layers: Sequence[Layer]) -> dict[str, Any]:
     """The argument of `PointMap.show`. The first layer has at least one point, and none has NaN."""
-    rows = [sample(len(layer.lat), most) for layer in layers]
-    shown = [
-        layer._replace(lat=layer.lat[some], lon=layer.lon[some])
-        for layer, some in zip(layers, rows, strict=True)
-    ]
-    box = bounds(
-        np.concatenate([layer.lat for layer in shown]), np.concatenate([layer.lon for layer in shown])
-    )
+    shown = [_sampled(layer) for layer in layers]
+    box = bounds(*np.hstack([(layer.lat, layer.lon) for layer in shown]))
     coast, note = coast_view(box, shown[0].lat, shown[0].lon)
-    lists = [
-        layer._asdict() | {"lat": layer.lat.round(6).tolist(), "lon": layer.lon.round(6).tolist()}
-        for layer in shown
-    ]
+    lists = [each._asdict() | {"lat": each.lat.tolist(), "lon": each.lon.tolist()} for each in shown]
     return {"layers": lists, "bounds": box.corners(), "coast": coast, "note": note}
+
+
+def _sampled(layer: Layer) -> Layer:
+    rows = sample(len(layer.lat), MOST_POINTS)
+    return layer._replace(lat=layer.lat[rows].round(6), lon=layer.lon[rows].round(6))
 
 
 def bounds(lat: Floats, lon: Floats) -> Box:

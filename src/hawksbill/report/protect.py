@@ -2,15 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import reduce
-from operator import add
 from xml.etree.ElementTree import Element
-
-import numpy as np
 
 from hawksbill.core.grid import Generalisation
 from hawksbill.core.guarantee import Guarantee
-from hawksbill.core.sphere import distance_m
 from hawksbill.core.units import spoken
 from hawksbill.release.result import Release, TableResult
 from hawksbill.release.treatments import Treatment
@@ -40,18 +35,13 @@ def render(release: Release) -> bytes:
 
 
 def _evidence(release: Release) -> Iterator[Element]:
-    points, rows = (
-        reduce(add, (table.points for table in release.tables)),
-        sum(t.rows for t in release.tables),
-    )
-    radii = [_radius_m(method.setting) for method in release.methods]
-    if not len(points.lat) or not any(radii):
+    points, rows = release.points, sum(table.rows for table in release.tables)
+    radii_m = [radius_m for method in release.methods if (radius_m := _radius_m(method.setting))]
+    if not (moved_m := points.movement()) or not radii_m:
         yield html.verdict("No point was moved.", tag("p", "So there is no map, and no attack to show."))
         return
-    layers, miss_m = sections.attacked_layers(points, min(filter(None, radii)))
-    median_m, far_m = np.quantile(
-        distance_m(points.true_lat, points.true_lon, points.lat, points.lon), [0.5, 0.95]
-    )
+    guesses, miss_m = sections.quick_attack(points, min(radii_m))
+    treatments = [decision.treatment for table in release.tables for decision in table.columns.values()]
     yield html.verdict(
         f"Someone looking for these locations would typically miss by {spoken(miss_m)}.",
         tag("p", f"{_how(release)} This is one quick attack: run hawksbill audit before you publish."),
@@ -59,16 +49,13 @@ def _evidence(release: Release) -> Iterator[Element]:
     yield html.key_figures(
         {
             "records": f"{rows:,}",
-            "half of the points moved less than this": spoken(median_m),
-            "19 in 20 moved less than this": spoken(far_m),
-            "columns withheld": str(
-                sum(d.treatment == Treatment.WITHHOLD for t in release.tables for d in t.columns.values())
-            ),
+            "half of the points moved less than this": spoken(moved_m["median"]),
+            "19 in 20 moved less than this": spoken(moved_m["95%"]),
+            "columns withheld": str(treatments.count(Treatment.WITHHOLD)),
         }
     )
     dry = " A dry run uses a throw-away key, so the real points will differ." * release.dry_run
-    lead = f"Zoom in to see lines from each true point to its published one. {sections.QUICK_ATTACKER}{dry}"
-    yield sections.map_section(layers, lead, rows=rows)
+    yield sections.map_section(points, guesses, sections.QUICK_ATTACKER + dry, rows=rows)
     if (guarantee := release.guarantee) and guarantee.per != "dataset":
         yield sections.other_radii(
             points.true_lat, points.true_lon, guarantee.radius_m, level=guarantee.level, per=guarantee.per
@@ -100,7 +87,7 @@ def _columns(table: TableResult, *, named: bool) -> Iterator[Element]:
     for name, decision in table.columns.items():
         groups[decision.treatment, decision.reason].append(name)
     rows: list[list[html.Part]] = [
-        [tag("span", label, style=f"tag {tone}"), _names(names), reason[:1].upper() + reason[1:]]
+        [tag("span", label, classes=f"tag {tone}"), _names(names), reason[:1].upper() + reason[1:]]
         for treatment, (label, tone) in _TREATMENTS.items()
         for (given, reason), names in groups.items()
         if given == treatment

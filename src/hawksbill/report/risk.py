@@ -29,6 +29,7 @@ def render(risk: Risk) -> bytes:
         if found is None
         else f"The collected fixes give away {found:.0%} of the places in the full trace.",
         tag("p", "A place is somewhere that a person or an animal stayed for a while."),
+        bad=bool(found),
     )
     alone = " With one profile, a match leaves no anonymity: add others with --others." * (risk.profiles == 1)
     table = html.section(
@@ -42,7 +43,7 @@ def render(risk: Risk) -> bytes:
             ),
             numbers=(1,),
         ),
-        *(tag("p", note, style="hb-note") for note in risk.notes),
+        *(tag("p", note, classes="hb-note") for note in risk.notes),
     )
     curves = html.section(
         "If fixes were collected less often",

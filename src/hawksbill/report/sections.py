@@ -1,42 +1,37 @@
 """The sections that several reports share."""
 
-from collections.abc import Sequence
-from typing import Any
 from xml.etree.ElementTree import Element
 
-import polars as pl
-
-from hawksbill.core.arrays import Floats
-from hawksbill.core.guarantee import MAX_RADIUS_M, MAX_SCALE_M, MIN_RADIUS_M, MIN_SCALE_M
-from hawksbill.errors import InputError
+from hawksbill.core.arrays import Floats, LatLon
+from hawksbill.core.guarantee import Per
+from hawksbill.release.result import PointSample
 from hawksbill.report import html
-from hawksbill.report.charts import trade_off_charts
-from hawksbill.report.maps import MOST_POINTS, Layer, map_view, sample
+from hawksbill.report.charts import quick_tuning, trade_off_charts
+from hawksbill.report.maps import MOST_POINTS, Layer, map_view
 from hawksbill.utility.attacker import Attacker
 from hawksbill.utility.plane import Cloud
-from hawksbill.utility.tune import tune
-from hawksbill.utility.tuning import Tuning
+from hawksbill.utility.tuning import Preview, Tuning
 
 QUICK_ATTACKER = "The attacker here knows which records lie together, and averages them where that helps."
 
 _FACTORS = (0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10)
-_SIMULATED_POINTS = 5_000
 
 
-def attacked_layers(points: Any, radius_m: float) -> tuple[list[Layer], float]:
-    """A sample of true and published points with the quick attacker's guesses, and the median miss."""
+def quick_attack(points: PointSample | Preview, radius_m: float) -> tuple[LatLon, float]:
+    """The quick attacker's guesses, and their median miss."""
     truth = Cloud(points.true_lat, points.true_lon)
     published, attacker = truth.moved_to((points.lat, points.lon)), Attacker(truth, radius_m)
+    return attacker.guesses(published), attacker.miss_m(published)
+
+
+def map_section(points: PointSample | Preview, guesses: LatLon | None, lead: str, *, rows: int) -> Element:
     layers = [
-        Layer("true", "True", truth.lat, truth.lon),
-        Layer("published", "Published", published.lat, published.lon, linked=True),
-        Layer("guess", "Attacker's best guess", *attacker.guesses(published)),
+        Layer("true", "True", points.true_lat, points.true_lon),
+        Layer("published", "Published", points.lat, points.lon),
+        *([Layer("guess", "Attacker's best guess", *guesses)] if guesses else []),
     ]
-    return layers, attacker.miss_m(published)
-
-
-def map_section(layers: Sequence[Layer], lead: str, *, rows: int) -> Element:
-    if (shown := min(len(layers[0].lat), MOST_POINTS)) < rows:
+    lead = f"When few points are in view, a line joins each true one to its published one. {lead}"
+    if (shown := min(len(points.lat), MOST_POINTS)) < rows:
         lead += f" The map shows {shown:,} of the {rows:,} records."
     return html.section("Map", lead, html.figure("map", map_view(layers)))
 
@@ -52,20 +47,9 @@ def trade_offs(tuning: Tuning, lead: str = "", *, radius_m: float | None = None)
 
 
 def other_radii(
-    lat: Floats, lon: Floats, radius_m: float, *, level: float = 1, per: Any = "place"
+    lat: Floats, lon: Floats, radius_m: float, *, level: float = 1, per: Per = "place"
 ) -> Element:
-    """The trade-off curves around the radius in use, from a sample of the true points."""
-    rows = sample(len(lat), _SIMULATED_POINTS)
-    radii = [
-        f"{metres:.6f}m"
-        for metres in (radius_m * factor for factor in _FACTORS)
-        if MIN_RADIUS_M <= metres <= MAX_RADIUS_M and MIN_SCALE_M <= metres / level <= MAX_SCALE_M
-    ]
-    frame = pl.DataFrame({"latitude": lat[rows], "longitude": lon[rows]})
-    wanted = ["aoo", "ranger"]
-    try:
-        tuning = tune(frame, conclusion=["eoo", *wanted], radius=radii, level=level, per=per, runs=20)
-    except InputError:  # the points span no area
-        tuning = tune(frame, conclusion=wanted, radius=radii, level=level, per=per, runs=20)
-    lead = f"These trials use plain noise on {len(rows):,} of your points. For more, run hawksbill tune."
+    """The trade-off curves around the radius in use."""
+    tuning = quick_tuning(lat, lon, [radius_m * factor for factor in _FACTORS], level=level, per=per)
+    lead = f"These trials use plain noise on {tuning.rows:,} of your points. For more, run hawksbill tune."
     return trade_offs(tuning, lead, radius_m=radius_m)

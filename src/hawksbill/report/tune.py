@@ -37,13 +37,13 @@ def render(tuning: Tuning) -> bytes:
             numbers=(2, 3),
         ),
         *(
-            tag("p", f"Not measured: {name} needs {need}.", style="hb-note")
+            tag("p", f"Not measured: {name} needs {need}.", classes="hb-note")
             for name, need in tuning.skipped.items()
         ),
     )
-    layers, _ = sections.attacked_layers(points, points.radius_m)
+    guesses, _ = sections.quick_attack(points, points.radius_m)
     lead = f"One trial release at {spoken(points.radius_m)}; your real one will differ. {sections.QUICK_ATTACKER}"
-    on_map = sections.map_section(layers, lead, rows=tuning.rows)
+    on_map = sections.map_section(points, guesses, lead, rows=tuning.rows)
     subject = f"{tuning.name}: {tuning.rows:,} record{'s' * (tuning.rows != 1)}"
     return html.page("Choosing a radius", subject, verdict, limits, sections.trade_offs(tuning), on_map)
 

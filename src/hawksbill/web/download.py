@@ -1,10 +1,6 @@
 """The real release: made with the user's key, entered in the ledger, and audited."""
 
-import os
-import re
-import shlex
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,7 +11,9 @@ from hawksbill.core.units import spoken, spoken_area
 from hawksbill.errors import HawksbillError, InputError
 from hawksbill.formats.opening import open_source
 from hawksbill.release.pipeline import Progress
+from hawksbill.report.audit import meaning_of_a_pass, strongest_first
 from hawksbill.store.staging import statement_path
+from hawksbill.web.command import command_line
 from hawksbill.web.form import Form
 from hawksbill.web.uploads import Upload
 
@@ -47,29 +45,6 @@ def make(
         "audit": verdict,
         "command": command_line(upload.input_names(), output.name, shared | {"within": name} | columns),
     }
-
-
-def command_line(
-    inputs: Sequence[str], output: str, options: Mapping[str, Any], *, powershell: bool = os.name == "nt"
-) -> str:
-    """The command that writes the same files, when run in the folder of the inputs."""
-    paths = [f"./{name}" if name.startswith("-") else name for name in inputs]
-    words = ["hawksbill", "protect", *paths, "-o", output, *_arguments(options)]
-    return " ".join(map(_for_powershell if powershell else shlex.quote, words))
-
-
-def _arguments(options: Mapping[str, Any]) -> Iterator[str]:
-    for name, given in options.items():
-        flag = "--key-file" if name == "key" else f"--{name.replace('_', '-')}"
-        for value in filter(None, given if isinstance(given, list) else [given]):
-            yield from [flag] if value is True else [flag, str(value)]
-
-
-def _for_powershell(word: str) -> str:
-    """It reads 1kb and 007 as numbers, and curly quotes as quotes."""
-    if re.fullmatch(r"-o|--[a-z-]+|[A-Za-z][\w.-]*", word):
-        return word
-    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
 
 
 def _output_name(upload: Upload) -> str:
@@ -105,12 +80,11 @@ def _verdict(audit: Audit) -> dict[str, Any]:
         {
             "title": attack.title,
             "explanation": attack.explanation,
-            "miss": spoken(attack.miss_m),
+            "miss": spoken(attack.miss_m or 0),
             "area": spoken_area(attack.area_m2 or 0),
             "leak": attack.leak,
         }
-        for attack in sorted(audit.attacks, key=lambda attack: (not attack.leak, attack.miss_m or 0))
-        if attack.miss_m is not None
+        for attack in strongest_first(audit)
     ]
-    reasons = [*map(str, audit.leaks), *audit.notes]
-    return {"passed": audit.passed, "limit": spoken(audit.limit_m), "reasons": reasons, "attacks": attacks}
+    text, reasons = meaning_of_a_pass(audit) if audit.passed else (None, list(map(str, audit.leaks)))
+    return {"passed": audit.passed, "text": text, "reasons": [*reasons, *audit.notes], "attacks": attacks}

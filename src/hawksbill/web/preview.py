@@ -9,18 +9,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import polars as pl
 
-import hawksbill as hb
 from hawksbill.core.guarantee import Guarantee
 from hawksbill.core.key import Key
+from hawksbill.core.mechanisms import PerPlace
 from hawksbill.core.units import spoken
 from hawksbill.errors import InputError
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.locate import read_all_points
 from hawksbill.release.within import Within
 from hawksbill.report import maps
-from hawksbill.report.charts import trade_off_charts
+from hawksbill.report.charts import quick_tuning, trade_off_charts
 from hawksbill.utility.attacker import Attacker
 from hawksbill.utility.conclusions import Conclusion, Study, Unanswerable
 from hawksbill.utility.plane import Cloud
@@ -34,10 +33,8 @@ if TYPE_CHECKING:
 
 _MOST_POINTS = 200_000
 _MOST_PLACES = 1000  # with a region, since moving each place into it is far slower than noise
-_MOST_IN_CHARTS = 5000
 _MOST_RUNS = 15
-_CONCLUSIONS = ("eoo", "aoo", "ranger")
-_CHART_RADII = ["10m", "30m", "100m", "300m", "1km", "3km", "10km", "30km", "100km"]
+_CHART_RADII_M = (10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,7 +77,7 @@ class Preview:
         draws = [_draw(truth, guarantee, region) for _ in range(runs)]
         attacker = Attacker(truth, guarantee.radius_m)
         scope = " in a sample" * (len(truth.lat) < self.located)
-        costs = {name: _cost(each, truth, draws, scope) for name, each in _conclusions(truth, "eoo", "aoo")}
+        costs = {name: _cost(each, truth, draws, scope) for name, each in _areas(truth)}
         miss_m = float(np.median([attacker.miss_m(draw) for draw in draws]))
         moved_m, far_m = np.quantile([draw.moved_m for draw in draws], [0.5, 0.95])
         return costs | {
@@ -94,10 +91,7 @@ class Preview:
     @cached_property
     def charts(self) -> list[dict[str, Any]]:
         """The trade-off at other radii. The page marks the radius in use."""
-        truth = self._first(_MOST_IN_CHARTS)
-        frame = pl.DataFrame({"latitude": truth.lat, "longitude": truth.lon})
-        names = [name for name, _ in _conclusions(truth, *_CONCLUSIONS)]
-        return trade_off_charts(hb.tune(frame, conclusion=names, radius=_CHART_RADII, runs=20), radius_m=1000)
+        return trade_off_charts(quick_tuning(self.truth.lat, self.truth.lon, _CHART_RADII_M), radius_m=1000)
 
     def _affordable(self, guarantee: Guarantee, region: Area | Sites | None) -> tuple[Cloud, int]:
         """The points to move, and how many times they can be moved in a moment."""
@@ -108,19 +102,14 @@ class Preview:
         east, north = np.floor(self.truth.xy / guarantee.cell_side_m).astype(np.int64)
         new_places = np.sort(np.unique((east << 32) + north, return_index=True)[1])
         if len(new_places) > _MOST_PLACES:
-            return self._first(new_places[_MOST_PLACES]), 1
+            first = slice(new_places[_MOST_PLACES])
+            return Cloud(self.truth.lat[first], self.truth.lon[first]), 1
         return self.truth, min(_MOST_PLACES // len(new_places), runs)
-
-    def _first(self, count: int) -> Cloud:
-        return Cloud(self.truth.lat[:count], self.truth.lon[:count])
 
 
 def _draw(truth: Cloud, guarantee: Guarantee, region: Area | Sites | None) -> Cloud:
-    if region:
-        return truth.moved_to(_confined(guarantee, region)(truth.lat, truth.lon))
-    return truth.moved_to(
-        hb.perturb(truth.lat, truth.lon, radius=f"{guarantee.radius_m}m", key=Key.generate())
-    )
+    move = _confined(guarantee, region) if region else PerPlace(guarantee, Key.generate())
+    return truth.moved_to(move(truth.lat, truth.lon))
 
 
 def _confined(guarantee: Guarantee, region: Area | Sites) -> Confined:
@@ -129,8 +118,8 @@ def _confined(guarantee: Guarantee, region: Area | Sites) -> Confined:
     return Remapped(guarantee, Key.generate(), region, prior=None, move=Within.move)
 
 
-def _conclusions(truth: Cloud, *names: str) -> Iterator[tuple[str, Conclusion]]:
-    for name in names:
+def _areas(truth: Cloud) -> Iterator[tuple[str, Conclusion]]:
+    for name in ("eoo", "aoo"):
         with suppress(Unanswerable):
             yield name, Study(truth).conclusion(name)
 

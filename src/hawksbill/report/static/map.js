@@ -1,6 +1,7 @@
-// A map of points that needs no tile server. It needs Leaflet and figures.css.
+// A map of points that needs no tile server. It needs Leaflet, element.js and figures.css.
 "use strict";
 (() => {
+  const { element } = Hawksbill;
   const MARKS = {
     true: { colour: "#0b4f8a", shape: "disc" },
     published: { colour: "#e07b00", shape: "ring" },
@@ -10,18 +11,17 @@
   const MOST_LINKS = 400;
 
   function drawMark(kind, radius) {
-    const canvas = document.createElement("canvas");
-    const middle = Math.ceil(radius * 1.6);
-    canvas.width = canvas.height = 2 * middle;
+    const middle = Math.ceil(radius * 2), canvas = element("canvas", { width: 2 * middle, height: 2 * middle });
     const pen = canvas.getContext("2d", { willReadFrequently: true });
     const { colour, shape } = MARKS[kind];
     pen.fillStyle = pen.strokeStyle = colour;
     pen.lineWidth = Math.max(1, radius * (shape === "ring" ? 0.5 : 0.36));
     pen.translate(middle, middle);
     if (shape === "cross") {
-      for (const side of [-radius, radius]) {
-        pen.moveTo(side, -radius);
-        pen.lineTo(-side, radius);
+      const arm = radius * 1.75; // long enough to show from under a true point
+      for (const side of [-arm, arm]) {
+        pen.moveTo(side, -arm);
+        pen.lineTo(-side, arm);
       }
     } else {
       pen.arc(0, 0, shape === "ring" ? radius * 1.25 : radius * 0.85, 0, 2 * Math.PI);
@@ -61,25 +61,20 @@
     return world;
   }
 
-  function add(parent, tag, className = "") {
-    return parent.appendChild(Object.assign(document.createElement(tag), { className }));
-  }
-
   class PointMap {
     #layers = [];
     #hidden = new Set();
     #bounds = null;
-    #canvas;
-    #coast;
-    #legend;
-    #note;
+    #coast = L.layerGroup();
+    #canvas = element("canvas", { className: "hb-points" });
+    #legend = element("div", { className: "hb-legend" });
+    #note = element("p", { className: "hb-note" });
 
-    constructor(element) {
-      element.classList.add("hb-map");
-      this.#legend = add(element, "div", "hb-legend");
-      const frame = add(element, "div", "hb-map-frame");
-      frame.setAttribute("aria-label", "Map. Arrow keys move it, and plus and minus zoom.");
-      this.#note = add(element, "p", "hb-note");
+    constructor(holder) {
+      const ariaLabel = "Map. Arrow keys move it, and plus and minus zoom.";
+      const frame = element("div", { className: "hb-map-frame", ariaLabel });
+      holder.classList.add("hb-map");
+      holder.append(this.#legend, frame, this.#note);
       this.leaflet = L.map(frame, {
         attributionControl: false,
         preferCanvas: true,
@@ -90,8 +85,8 @@
       }).setView([0, 0], 1);
       L.control.scale({ imperial: false, maxWidth: 160 }).addTo(this.leaflet);
       this.leaflet.createPane("coast").classList.add("hb-coast");
-      this.#coast = L.layerGroup().addTo(this.leaflet);
-      this.#canvas = add(this.leaflet.createPane("points"), "canvas", "hb-points");
+      this.#coast.addTo(this.leaflet);
+      this.leaflet.createPane("points").append(this.#canvas);
       this.leaflet.on("moveend resize", () => this.redraw());
     }
 
@@ -118,24 +113,21 @@
       this.#note.textContent = note;
     }
 
-    // Layers of {kind, label, lat, lon}, in plain or typed arrays. A `linked` one matches the true one by index.
+    // Layers of {kind, label, lat, lon}, in plain or typed arrays. Published points match true ones by index.
     setLayers(layers) {
       this.#layers = layers.map((layer) => ({ ...layer, world: project(layer) }));
-      this.#legend.replaceChildren();
-      for (const layer of layers) this.#addSwitch(layer);
-      const reset = add(this.#legend, "button");
-      Object.assign(reset, { type: "button", textContent: "Show all", onclick: () => this.fit() });
+      const reset = element("button", { type: "button", onclick: () => this.fit() }, "Show all");
+      this.#legend.replaceChildren(...layers.map((layer) => this.#switchFor(layer)), reset);
       this.redraw();
     }
 
-    #addSwitch({ kind, label }) {
-      const row = add(this.#legend, "label");
-      const box = Object.assign(add(row, "input"), { type: "checkbox", checked: !this.#hidden.has(kind) });
+    #switchFor({ kind, label }) {
+      const box = element("input", { type: "checkbox", checked: !this.#hidden.has(kind) });
       box.onchange = () => {
         this.#hidden[box.checked ? "delete" : "add"](kind);
         this.redraw();
       };
-      row.append(drawMark(kind, 10), label);
+      return element("label", {}, box, drawMark(kind, 10), label);
     }
 
     redraw() {
@@ -153,12 +145,11 @@
         if (spots[kind]) stamp(image, drawMark(kind, radius * ratio), spots[kind]);
       }
       pen.putImageData(image, 0, 0);
-      const linked = shown.find((layer) => layer.linked);
-      if (!linked || !spots.true || inView.length > MOST_LINKS) return;
+      if (!spots.published || !spots.true || inView.length > MOST_LINKS) return;
       Object.assign(pen, { globalCompositeOperation: "destination-over", strokeStyle: "#5c667055", lineWidth: ratio });
       for (const i of inView) {
         pen.moveTo(spots.true[i], spots.true[i + 1]);
-        pen.lineTo(spots[linked.kind][i], spots[linked.kind][i + 1]);
+        pen.lineTo(spots.published[i], spots.published[i + 1]);
       }
       pen.stroke();
     }
@@ -183,5 +174,5 @@
     }
   }
 
-  window.Hawksbill = { ...window.Hawksbill, PointMap };
+  Hawksbill.PointMap = PointMap;
 })();

@@ -1,21 +1,15 @@
 // Step 5: the real release. It is saved unasked only if it passes its audit.
 const VERDICTS = {
-  true: {
-    tone: "passed",
-    headline: "Passed the audit.",
-    text: (limit) =>
-      `No true location is in the file, and no attack kept coming within ${limit} of one. ` +
-      "The audit cannot know what others know from elsewhere, such as the only beach in the area.",
-  },
+  true: { tone: "passed", headline: "Passed the audit." }, // the server says what that means
   false: {
     tone: "failed",
     headline: "Failed the audit. Do not publish this.",
-    text: () => "Nothing was saved. Withhold the columns named here, or change the region, and try again.",
+    text: "Nothing was saved. Withhold the columns named here, or change the region, and try again.",
   },
   null: {
     tone: "unchecked",
     headline: "The audit could not be run.",
-    text: () => "Nothing was saved. The file is protected, but has not been attacked, so read it before you publish it.",
+    text: "Nothing was saved. The file is protected, but has not been attacked, so read it before you publish it.",
   },
 };
 let edits = 0; // a release is shown only while the page still has its settings
@@ -55,7 +49,7 @@ function showRelease({ id, audit, ...release }) {
   const { tone, headline, text } = VERDICTS[audit.passed], [strong, paragraph, list] = $("verdict").children;
   $("verdict").className = tone;
   strong.textContent = headline;
-  paragraph.textContent = text(audit.limit);
+  paragraph.textContent = audit.text ?? text;
   list.replaceChildren(...audit.reasons.map((reason) => element("li", {}, reason)));
   $("attacks").replaceChildren(...audit.attacks.map(attackRow));
   $("attacks-part").hidden = !audit.attacks.length;
@@ -86,7 +80,7 @@ function offerInput(file) {
 }
 
 function attackRow({ title, explanation, miss, area, leak }) {
-  const result = element("span", { className: leak ? "count leak" : "count" }, leak ? "Leak" : "Resisted");
+  const result = element("span", { className: leak ? "count leak" : "count" }, leak ? "Leak" : "No leak");
   const cells = [[title, element("small", {}, explanation)], [miss], [area], [result]];
   return element("tr", {}, ...cells.map((parts) => element("td", {}, ...parts)));
 }

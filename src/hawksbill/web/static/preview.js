@@ -8,8 +8,8 @@ class PreviewMap extends Hawksbill.PointMap {
   #wanted = null;
   #following = false;
 
-  constructor(element) {
-    super(element);
+  constructor(holder) {
+    super(holder);
     this.leaflet.on("movestart", () => (this.#following = false));
   }
 
@@ -51,7 +51,7 @@ const drawPublished = latest({
   ask: () => job("published"),
   show(points) {
     map.follow(loaded.bounds, points);
-    map.setLayers([trueLayer(), { kind: "published", label: "Published (preview)", linked: true, ...points }]);
+    map.setLayers([trueLayer(), { kind: "published", label: "Published (preview)", ...points }]);
     working("map-busy", null);
     $("map").dataset.radius = form.radius;
     const some = points.lat.length < loaded.located;
@@ -60,7 +60,7 @@ const drawPublished = latest({
   },
   fail({ message }) {
     showTruthAlone();
-    const beside = /^(--radius|The radius)/.test(message) || !form.within ? "radius-problem" : "region-problem";
+    const beside = message.startsWith("The radius") || !form.within ? "radius-problem" : "region-problem";
     say(beside, message);
     $(beside).scrollIntoView({ block: "nearest" });
     if (message.includes("--width")) $("width-field").hidden = false;

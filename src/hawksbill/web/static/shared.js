@@ -1,4 +1,5 @@
 // What the steps share. The page's scripts are joined into one module. Users' text is only ever set as text.
+const { element } = Hawksbill;
 const $ = (id) => document.getElementById(id);
 const token = new URLSearchParams(location.search).get("token");
 
@@ -24,7 +25,7 @@ async function call(path, { method = "POST", query, json, body } = {}) {
     return { lat: degrees.subarray(0, count), lon: degrees.subarray(count) };
   }
   const answer = await response.json();
-  if (answer.error) throw Object.assign(new Error(answer.error), answer);
+  if (answer.error) throw Object.assign(new Error(answer.error.replace(/^--radius/, "The radius")), answer);
   return answer;
 }
 
@@ -64,12 +65,6 @@ function chosenFiles(input) {
   const entries = [...input.files].map((file) => ({ file, names: (file.webkitRelativePath || file.name).split("/") }));
   input.value = "";
   return entries;
-}
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
 }
 
 function say(id, text) {
