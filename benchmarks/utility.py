@@ -43,12 +43,12 @@ def density():
     lat, lon = (axis.ravel() / 100 for axis in np.meshgrid(steps, steps))
     channel = Channel(Window(lat, lon, 0.01, Guarantee.parse(radius="1km", per="record")))
     shares = rng.dirichlet(np.ones(SIDE**2))
-    observed = np.bincount(channel.cells, shares, minlength=np.prod(channel.shape))
+    observed = channel.histogram(shares)
 
     def ours():
         estimate = channel.areas()
         for _ in range(ROUNDS):
-            estimate = update(channel, estimate, observed, channel.spread(estimate, seen_only=True))
+            estimate = update(channel, estimate, observed, channel.spread(estimate))
 
     matrix = np.exp(-np.hypot(lat[:, None] - lat, lon[:, None] - lon) * METRES_PER_DEGREE / 1000)
     matrix = np.asfortranarray(matrix / matrix.sum(axis=1, keepdims=True))

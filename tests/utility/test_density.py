@@ -35,9 +35,9 @@ def total_variation(first, second):
     return (both["share"] - both["share_right"]).abs().sum() / 2
 
 
-def errors(lat, lon, **options):
+def errors(lat, lon, cell=None, **options):
     published = publish(lat, lon, **options)
-    estimate = hb.density(published, **options)
+    estimate = hb.density(published, cell=cell, **options)
     truth = histogram(lat, lon, estimate.cell_deg)
     raw = histogram(*published.to_numpy().T, estimate.cell_deg)
     return total_variation(truth, estimate.data), total_variation(truth, raw)
@@ -53,6 +53,35 @@ def test_it_beats_the_raw_histogram_of_noise_per_record(where):
 def test_it_beats_the_raw_histogram_of_the_default_release(width_deg):
     ours, raw = errors(*colonies(20_000, width_deg=width_deg, span_deg=0.4), radius="1km")
     assert ours < 0.7 * raw
+
+
+@pytest.mark.parametrize(("width_deg", "most"), [(0.002, 0.3), (0.06, 1)])
+def test_wide_cells_use_where_in_them_a_point_lies(width_deg, most):
+    ours, raw = errors(*colonies(20_000, width_deg=width_deg), cell="0.1deg", radius="1km", per="record")
+    assert ours < most * raw
+
+
+@pytest.mark.parametrize("per", ["place", "record"])
+def test_lone_draws_are_no_worse_than_the_raw_histogram(per):
+    lat, lon = np.random.default_rng(0).uniform(0, 2.5, (2, 400))
+    ours, raw = errors(lat, lon, cell="0.04deg", radius="1km", per=per)
+    assert ours < 1.03 * raw
+
+
+def test_cells_that_dwarf_the_noise_hold_plain_counts():
+    lat, lon = np.random.default_rng(0).uniform(-60, 60, (2, 30_000))
+    published = publish(lat, lon, radius="1km")
+    estimate = hb.density(published, radius="1km")
+    assert total_variation(estimate.data, histogram(*published.to_numpy().T, estimate.cell_deg)) < 1e-6
+    assert "counts of the published points" in estimate.summary()
+
+
+def test_a_lone_record_outlasts_a_crowd_in_its_row():
+    crowd = pl.DataFrame({"lat": np.full(1_000_000, 2.0), "lon": 102.0})
+    others = publish(*colonies(30, count=1, lat=2, lon=103, span_deg=0), radius="1km", per="record")
+    data = hb.density(pl.concat([crowd, others]), radius="1km").data
+    assert data.filter(pl.col("lon") < 102.5)["count"].sum() == pytest.approx(1_000_000, rel=1e-3)
+    assert data.filter(pl.col("lon") > 102.5)["count"].sum() == pytest.approx(30, rel=0.1)
 
 
 def test_it_stops_before_it_overfits(monkeypatch):
@@ -76,16 +105,16 @@ def test_the_channel_matches_the_real_mechanism(lat, lon, per):
     true_lat, true_lon = lat + rng.uniform(-0.05, 0.05, (2, 2_500)) + [[0], [lon - lat]]
     points = zip(true_lat, true_lon, strict=True)
     landed = np.array([hb.perturb(*point, radius="8km", per=per, key=rng.bytes(32)) for point in points])
-    window = Window(np.array([lat]), np.array([lon]), 0.1, Guarantee.parse(radius="8km", per=per))
-    channel = Channel(window)
-    start = np.zeros(np.prod(channel.shape))
-    start[channel.cells] = 1
+    rows = (lat + np.array([0, -1, 1])).clip(-90, 90)  # the channel skips rows beyond its points
+    channel = Channel(Window(rows, np.full(3, lon), 0.1, Guarantee.parse(radius="8km", per=per)))
+    start, cells = channel.histogram(np.array([1, 0, 0])), np.flatnonzero(channel.areas())
     expected = channel.spread(start)
-    for centres, values in zip(channel.centres(np.arange(len(start))), landed.T, strict=True):
+    for centres, values in zip(channel.centres(cells), landed.T, strict=True):
         gaps = [abs((each - values[0] + 180) % 360 - 180) for each in (centres, values)]
-        assert gaps[0] @ expected == pytest.approx(gaps[1].mean(), rel=0.08)
-    other = rng.random(len(start))
-    assert channel.gather(other) @ start == pytest.approx(other @ expected)
+        assert gaps[0] @ expected.take(cells) == pytest.approx(gaps[1].mean(), rel=0.08)
+    assert channel.staying[0] == pytest.approx(expected.take(channel.cells[0]), rel=1e-4)
+    other = rng.random(channel.shape, np.float32)
+    assert (channel.gather(other) * start).sum() == pytest.approx((other * expected).sum(), rel=1e-4)
 
 
 def test_far_flung_colonies_keep_fine_cells_and_their_shares():
@@ -96,9 +125,9 @@ def test_far_flung_colonies_keep_fine_cells_and_their_shares():
 
 
 @pytest.mark.parametrize("point", [(0.0, 0.0), (90.0, 0.0), (-90.0, 180.0)])
-def test_one_point_gives_the_spread_of_the_noise(point):
+def test_one_point_stays_where_it_was_published(point):
     estimate = hb.density(pl.DataFrame({"lat": [point[0]], "lon": [point[1]]}), radius="20km")
-    assert estimate.data["share"].sum() == pytest.approx(1, abs=1e-4)
+    assert estimate.data["share"].to_list() == [1]
     assert estimate.data["lat"].abs().max() < 90
     assert "too few" in estimate.summary()
 
@@ -151,3 +180,5 @@ def test_bad_options_are_refused(release, tmp_path):
         hb.density(release, release, force=True)
     with pytest.raises(hb.InputError, match="--statement"):
         hb.density(tmp_path / "true.csv")
+    with pytest.raises(hb.InputError, match="per place or per record"):
+        hb.density(tmp_path / "true.csv", radius="1km", per="dataset")

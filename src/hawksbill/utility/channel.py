@@ -1,19 +1,23 @@
 """How the noise spreads the records of one grid cell over the others, as a fast linear map."""
 
 import math
-from functools import cache
+from functools import lru_cache
+from itertools import count
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hawksbill.core import sphere
 from hawksbill.core.arrays import Floats, Ints, LatLon
 from hawksbill.core.grid import cell_indices
 from hawksbill.core.guarantee import Guarantee
 
+Shares = NDArray[Any]  # in single precision, which NumPy's type hints for its FFT lack
+
 _REACH = 9  # times 1/ε, which holds 99.9% of the noise
-_DRAWS = 2**17
-_ALL = slice(None)
-_MOST_CELLS, _MOST_WEIGHTS = 500_000, 12_000_000
+_DRAWS = 2**16
+_MOST_CELLS, _MOST_WEIGHTS = 1_000_000, 24_000_000
 
 
 class Window:
@@ -40,15 +44,15 @@ class Window:
         cells = height * min(width, self.ring)
         return cells <= _MOST_CELLS and cells * (2 * self.row_reach + 1) <= _MOST_WEIGHTS
 
-    def lay_out(self) -> tuple[Ints, Ints, Ints]:
-        """The global rows and columns in order, and each point's cell among them."""
+    def lay_out(self) -> tuple[Ints, Ints, Ints, Ints]:
+        """The global rows and columns in order, and each point's row and column among them."""
         rows, columns = (
             np.concatenate([np.arange(*run) for run in runs]) for runs in (self._row_runs, self._column_runs)
         )
         columns = np.unique(columns % self.ring)
         gap = int(np.argmax(np.diff(columns, prepend=columns[-1] - self.ring)))
         column = (np.searchsorted(columns, self._columns) - gap) % len(columns)
-        return rows, np.roll(columns, -gap), np.searchsorted(rows, self._rows) * len(columns) + column
+        return rows, np.roll(columns, -gap), np.searchsorted(rows, self._rows), column
 
 
 def _runs(indices: Ints, reach: int) -> Ints:
@@ -59,88 +63,104 @@ def _runs(indices: Ints, reach: int) -> Ints:
 
 
 class Channel:
-    """Along a row the noise is a convolution, done by FFT. Each row has its own, for cells narrow polewards."""
+    """Along a row the noise is a convolution, done by FFT. Each row has its own, for cells narrow polewards.
+
+    It works on grids of `shape`. Rounding leaves errors of either sign, about 1e-7 of a row's largest value.
+    """
 
     def __init__(self, window: Window) -> None:
-        from scipy.fft import next_fast_len
-
-        self._window = window
-        self._rows, self._columns, self.cells = window.lay_out()
-        self.shape = height, width = len(self._rows), len(self._columns)
-        self._seen = slice(int(self.cells.min()) // width, int(self.cells.max()) // width + 1)
-        self._length = width if width == window.ring else next_fast_len(width, real=True)
+        self.window = window
+        self._rows, self._columns, row, column = window.lay_out()
+        height, width = len(self._rows), len(self._columns)
+        self.shape = height, width if width == window.ring else _fast_length(width)
+        self.cells = row * self.shape[1] + column
+        self._seen = slice(row.min(), row.max() + 1)
         lat = (self._rows + 0.5) * window.side_deg
         alike = np.rint(50 * np.log(np.cos(np.radians(lat)))) * np.sign(lat)  # cells of one width, to 2%
         _, kind, sizes = np.unique(alike, return_inverse=True, return_counts=True)
         middles = [self._rows[kind == each][size // 2] for each, size in enumerate(sizes)]
-        spectra = np.stack([self._spectrum(row) for row in middles])
+        kernels = np.stack([self._kernel(middle) for middle in middles], dtype=np.float32)
+        self.staying = kernels[
+            kind[row], window.row_reach, 0
+        ]  # the chance that noise leaves a point in its cell
+        # East mirrors west, so the transform is real. Each weight serves a real and an imaginary part.
+        spectra = np.fft.rfft(kernels).real.repeat(2, axis=2)
         steps = np.arange(2 * window.row_reach + 1)[:, None]
         self._outward = spectra[kind, steps]
         # The same weights, listed by the row that receives them.
         senders = (np.arange(height) + steps - window.row_reach).clip(0, height - 1)
         self._inward = spectra[kind[senders], steps[::-1]]
 
-    def spread(self, true: Floats, *, seen_only: bool = False) -> Floats:
-        """The expected published shares, for these true ones.
+    def spread(self, true: Shares) -> Shares:
+        """The expected published shares for these true ones. Rows beyond all published points are left zero."""
+        return self._mix(self._inward, true, source=slice(0, None), target=self._seen)
 
-        `seen_only` skips the rows north and south of every published point, and leaves them zero.
-        """
-        return self._mix(self._inward, true, source=_ALL, target=self._seen if seen_only else _ALL)
-
-    def gather(self, published: Floats, *, seen_only: bool = False) -> Floats:
+    def gather(self, published: Shares) -> Shares:
         """The transpose: for each true cell, the mean of `published` over where its records go."""
-        return self._mix(self._outward, published, source=self._seen if seen_only else _ALL, target=_ALL)
+        return self._mix(self._outward, published, source=self._seen, target=slice(0, None))
+
+    def histogram(self, weights: Floats) -> Shares:
+        """The sum in each cell, of a weight for each published point."""
+        return np.bincount(self.cells, weights, math.prod(self.shape)).astype(np.float32).reshape(self.shape)
 
     def centres(self, cells: Ints) -> LatLon:
         row, column = np.divmod(cells, self.shape[1])
-        side_deg = self._window.side_deg
+        side_deg = self.window.side_deg
         lat, lon = (self._rows[row] + 0.5) * side_deg, sphere.wrap((self._columns[column] + 0.5) * side_deg)
         return lat.round(10), lon.round(10)
 
-    def areas(self) -> Floats:
-        """Of the cells, as shares of the window."""
-        areas = np.cos(np.radians((self._rows + 0.5) * self._window.side_deg)).repeat(self.shape[1])
-        shares: Floats = areas / areas.sum()
-        return shares
+    def areas(self) -> Shares:
+        """Of the cells, as shares of the window. The columns that only pad the FFT have none."""
+        areas = np.zeros(self.shape, np.float32)
+        areas[:, : len(self._columns)] = np.cos(
+            np.radians((self._rows[:, None] + 0.5) * self.window.side_deg)
+        )
+        areas /= areas.sum()
+        return areas
 
-    def _mix(self, weights: Floats, shares: Floats, *, source: slice, target: slice) -> Floats:
+    def _mix(self, weights: Shares, shares: Shares, *, source: slice, target: slice) -> Shares:
         """From some rows to others. Each step north or south is one long line, which NumPy sums fastest."""
-        (height, width), reach = self.shape, self._window.row_reach
-        waves = np.zeros((height + 2 * reach, self._length // 2 + 1), np.complex128)
-        np.fft.rfft(shares.reshape(self.shape)[source], self._length, out=waves[reach:-reach][source])
+        (height, width), reach = self.shape, self.window.row_reach
+        waves: Shares = np.zeros((height + 2 * reach, width // 2 + 1), np.complex64)
+        # With the default norm, NumPy would work in double precision.
+        np.fft.rfft(shares[source], norm="ortho", out=waves[reach:-reach][source])
         lines = weights[:, target].reshape(len(weights), -1)
-        near = np.ndarray(lines.shape, np.float64, waves[target.start :], strides=(waves.strides[0], 8))
-        summed = np.einsum("dn,dn->n", lines, near).view(np.complex128).reshape(-1, waves.shape[1])
-        mixed = np.zeros(self.shape)
-        mixed[target] = np.fft.irfft(summed, self._length)[:, :width]
-        return np.maximum(mixed, 0, out=mixed).ravel()
+        near = np.ndarray(lines.shape, np.float32, waves[target.start :], strides=(waves.strides[0], 4))
+        summed = np.einsum("dn,dn->n", lines, near).view(np.complex64).reshape(-1, waves.shape[1])
+        mixed: Shares = np.zeros(self.shape, np.float32)
+        np.fft.irfft(summed, width, norm="ortho", out=mixed[target])
+        return mixed
 
-    def _spectrum(self, row: int) -> Floats:
-        """For each row nearby, the Fourier transform of the shares of a cell's records that land in it."""
-        window = self._window
+    def _kernel(self, row: int) -> Floats:
+        """For each row nearby, the shares of this row's first cell that land in each column."""
+        window, width = self.window, self.shape[1]
         rows, columns = cell_indices(*_landings(row, window.side_deg, window.guarantee), window.side_deg)
         steps = rows.astype(np.int64) - row
         near = (abs(steps) <= window.row_reach) & (abs(columns) <= window.column_reach)
-        cells = (steps + window.row_reach) * self._length + columns.astype(np.int64) % self._length
-        shares = np.bincount(cells[near], minlength=(2 * window.row_reach + 1) * self._length) / near.sum()
-        # East mirrors west, so the transform is real. Each weight serves a real and an imaginary part.
-        return np.fft.rfft(shares.reshape(-1, self._length)).real.repeat(2, axis=1)
+        cells = (steps + window.row_reach) * width + columns.astype(np.int64) % width
+        counts = np.bincount(cells[near], minlength=(2 * window.row_reach + 1) * width)
+        shares: Floats = counts.reshape(-1, width) / counts.sum()
+        return shares
+
+
+def _fast_length(least: int) -> int:
+    """The next length with no prime factor above 5."""
+    return next(length for length in count(least) if 30**20 % length == 0)
 
 
 def _landings(row: int, side_deg: float, guarantee: Guarantee) -> LatLon:
     """Published points for true ones that fill the row's first cell, over all keys."""
-    first, second, bearing, north, east, up, across = _even_draws()
-    # Over all keys, the centre of a point's place is anywhere in a square around it.
+    up, across, turns, length_m = _even_moves(guarantee)
+    return sphere.travel((row + up) * side_deg, across * side_deg, turns, length_m)
+
+
+@lru_cache(maxsize=1)
+def _even_moves(guarantee: Guarantee) -> tuple[Floats, Floats, Floats, Floats]:
+    """Starts within a cell, with bearings and lengths. Multiples of roots of primes fill a cube evenly."""
+    multiples = np.sqrt([[2], [3], [5], [7], [11], [13], [17]]) * np.arange(1, _DRAWS + 1)
+    first, second, bearing, north, east, up, across = multiples - np.floor(multiples)
     noise_m = -np.log(first * second) / guarantee.epsilon_per_m
+    # Over all keys, the centre of a point's place is anywhere in a square around it.
     north_m = noise_m * np.cos(2 * math.pi * bearing) + (north - 0.5) * guarantee.cell_side_m
     east_m = noise_m * np.sin(2 * math.pi * bearing) + (east - 0.5) * guarantee.cell_side_m
-    turns = np.arctan2(east_m, north_m) / (2 * math.pi)
-    return sphere.travel((row + up) * side_deg, across * side_deg, turns, np.hypot(east_m, north_m))
-
-
-@cache
-def _even_draws() -> Floats:
-    from scipy.stats import qmc
-
-    draws: Floats = qmc.Sobol(7, seed=0).random(_DRAWS).T + 2.0**-32
-    return np.ascontiguousarray(draws)
+    return up, across, np.arctan2(east_m, north_m) / (2 * math.pi), np.hypot(east_m, north_m)

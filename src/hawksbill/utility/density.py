@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from hawksbill.core import sphere, units
-from hawksbill.core.arrays import Floats
+from hawksbill.core.arrays import Floats, LatLon
+from hawksbill.core.grid import cell_centres
 from hawksbill.core.guarantee import Guarantee, Per
 from hawksbill.errors import InputError
 from hawksbill.formats.discretion import without_values
@@ -17,15 +18,17 @@ from hawksbill.formats.locate import Layout, read_points
 from hawksbill.store.staging import Staging, statement_path
 from hawksbill.utility.channel import Channel, Window
 from hawksbill.utility.plane import Cloud
-from hawksbill.utility.settings import read_guarantee
+from hawksbill.utility.settings import release_guarantee
 from hawksbill.utility.unmixing import unmix
 
 PathLike = str | os.PathLike[str]
 
 _SIDES_DEG = [step / 10**power for power in range(6, -1, -1) for step in (1, 2, 5)]
 _DEGREES = dict.fromkeys(("deg", "degree", "degrees", "°"), 1.0)
-_LEFT_OUT = 1e-4  # the share of records in the emptiest cells, which are not listed
+_LEFT_OUT = 1e-4  # of the records, at most, lie in the emptiest cells, which are not listed
 _FEW_DRAWS = 30
+# Sides of cells, in units of 1/ε. In cells beyond the widest, the update does worse than a plain count.
+_FINEST, _WIDEST = 0.5, {"place": 3, "record": 6}
 
 
 @dataclass(frozen=True)
@@ -49,12 +52,16 @@ class Density:
         lines = [
             f"Records: {self.rows:,}. Draws of noise: {self.draws:,}, one per {self.guarantee.per}, "
             f"at radius {units.spoken(self.guarantee.radius_m)}.",
-            f"Estimated over {len(self.data):,} cells of {self.cell_deg:.3g}° ({side}), "
-            f"stopping after round {self.rounds}.",
+            f"Cells: {len(self.data):,}, of {self.cell_deg:.3g}° ({side}). Rounds of the update: {self.rounds}.",
         ]
-        if self.draws < _FEW_DRAWS:
+        if not self.rounds:
             lines.append(
-                "These are too few draws to sharpen: the result shows little more than the noise's spread."
+                "The area needs cells far wider than the noise, so these are counts of the published points. "
+                "For a sharper estimate, give a part of the area."
+            )
+        elif self.draws < _FEW_DRAWS:
+            lines.append(
+                "These are too few draws to sharpen: the result shows little more than the published points."
             )
         if self.output:
             lines.append(f"Wrote {self.output}.")
@@ -93,7 +100,7 @@ def density(
                 raise InputError(f"The estimate is a CSV table, so {output} must end in .csv.")
             staging.check(output)
         located = read_points(published, Layout(lat, lon, crs, hemisphere))
-        guarantee = _guarantee(statements, radius=radius, level=level, epsilon=epsilon, per=per)
+        guarantee = release_guarantee(statements, radius=radius, level=level, epsilon=epsilon, per=per)
         placed = ~np.isnan(located.lat)
         if not placed.any():
             raise InputError(
@@ -105,57 +112,60 @@ def density(
     return result
 
 
-def _guarantee(statements: list[Path], **said: Any) -> Guarantee:
-    said = {name: value for name, value in said.items() if value is not None}
-    if not statements:
-        if not said.keys() & {"radius", "epsilon"}:
-            raise InputError(
-                "No statement lies beside the published points. Name it with --statement, "
-                "or give the release's --radius, with its --level and --per if they are not the defaults."
-            )
-        return Guarantee.parse(**said)
-    stated = read_guarantee(statements[0])
-    unsaid: dict[str, Any] = {"per": stated.per}
-    if "epsilon" not in said:
-        unsaid |= {"radius": f"{stated.radius_m:.9f}m", "level": stated.level}
-    if said and Guarantee.parse(**unsaid | said) != stated:
-        raise InputError(f"The options disagree with {statements[0]}. Leave them out: it has the settings.")
-    return stated
-
-
 def _estimate(points: Cloud, guarantee: Guarantee, cell: str | None, output: Path | None) -> Density:
     rows = len(points.lat)
     draws, draw_of = points.distinct if guarantee.per == "place" else (np.arange(rows), np.arange(rows))
-    window = _window(points.lat[draws], points.lon[draws], guarantee, cell)
-    channel = Channel(window)
-    shares, rounds = unmix(channel, channel.cells, np.bincount(draw_of))
-    order = shares.argsort()
-    cells = order[shares[order].cumsum() > _LEFT_OUT]
-    lat, lon = channel.centres(cells)
-    share = pl.Series(shares[cells] / shares[cells].sum())
-    columns = {
-        "lat": lat,
-        "lon": lon,
-        "count": (share * rows).round_sig_figs(7),
-        "share": share.round_sig_figs(7),
-    }
-    table = pl.DataFrame(columns).sort("lat", "lon")
-    return Density(guarantee, rows, len(draws), rounds, window.side_deg, table, output)
+    lat, lon, records = points.lat[draws], points.lon[draws], np.bincount(draw_of)
+    side_deg = _cell_deg(lat, lon, guarantee, cell)
+    window = _finest_window(lat, lon, guarantee, side_deg)
+    if window.side_deg > _WIDEST[guarantee.per] * _scale_deg(guarantee):
+        shares, rounds = records / rows, 0
+    else:
+        channel = Channel(window)
+        grid, rounds = unmix(channel, records)
+        cells = np.flatnonzero(grid)
+        (lat, lon), shares = channel.centres(cells), grid.take(cells).astype(np.float64)
+    table = _table(cell_centres(lat, lon, side_deg), shares, rows)
+    return Density(guarantee, rows, len(draws), rounds, side_deg, table, output)
 
 
-def _window(lat: Floats, lon: Floats, guarantee: Guarantee, cell: str | None) -> Window:
+def _table(centres: LatLon, shares: Floats, rows: int) -> pl.DataFrame:
+    share = pl.col("share")
+    return (
+        pl.DataFrame({"lat": centres[0], "lon": centres[1], "share": shares})
+        .group_by("lat", "lon", maintain_order=True)
+        .sum()
+        .sort("share", maintain_order=True)
+        .filter(share.cum_sum() > min(_LEFT_OUT, 0.1 / rows))
+        .select("lat", "lon", count=share / share.sum() * rows, share=share / share.sum())
+        .with_columns(pl.col("count", "share").round_sig_figs(7))
+        .sort("lat", "lon")
+    )
+
+
+def _scale_deg(guarantee: Guarantee) -> float:
+    return 1 / guarantee.epsilon_per_m / sphere.METRES_PER_DEGREE
+
+
+def _cell_deg(lat: Floats, lon: Floats, guarantee: Guarantee, cell: str | None) -> float:
     """By default the cells are about as wide as 1/ε, or as much wider as it takes to fit in memory."""
-    scale_deg = 1 / guarantee.epsilon_per_m / sphere.METRES_PER_DEGREE
     if cell is None:
-        windows = (Window(lat, lon, side, guarantee) for side in _SIDES_DEG if side > min(0.5 * scale_deg, 4))
-        return next(window for window in windows if window.fits())
+        sides = (side for side in _SIDES_DEG if side > min(_FINEST * _scale_deg(guarantee), 4))
+        return next(side for side in sides if Window(lat, lon, side, guarantee).fits())
     side_deg = _side_deg(cell)
-    if side_deg < scale_deg / 10 or not (window := Window(lat, lon, side_deg, guarantee)).fits():
-        usual_deg = _window(lat, lon, guarantee, None).side_deg
+    if side_deg < _scale_deg(guarantee) / 10 or not Window(lat, lon, side_deg, guarantee).fits():
+        usual_deg = _cell_deg(lat, lon, guarantee, None)
         raise InputError(
             f"--cell is too fine for this noise and this area. Try {usual_deg:g}deg, the default."
         )
-    return window
+    return side_deg
+
+
+def _finest_window(lat: Floats, lon: Floats, guarantee: Guarantee, side_deg: float) -> Window:
+    """The noise is undone in parts of the cells, because it matters where in a wide cell a point lies."""
+    while side_deg / 2 > _FINEST * _scale_deg(guarantee) and Window(lat, lon, side_deg / 2, guarantee).fits():
+        side_deg /= 2
+    return Window(lat, lon, side_deg, guarantee)
 
 
 def _side_deg(cell: str) -> float:

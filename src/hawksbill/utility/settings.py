@@ -12,7 +12,28 @@ _ABOUT_THE_FILE = {"format", "hawksbill"}
 _MOST_CHARACTERS = 1_000_000
 
 
-def read_guarantee(statement: Path) -> Guarantee:
+def release_guarantee(statements: list[Path], **said: Any) -> Guarantee:
+    """From the statement if there is one, and otherwise from the options."""
+    if said["per"] == "dataset":
+        raise InputError("Density needs noise per place or per record, so --per must be one of those.")
+    said = {name: value for name, value in said.items() if value is not None}
+    if not statements:
+        if not said.keys() & {"radius", "epsilon"}:
+            raise InputError(
+                "No statement lies beside the published points. Name it with --statement, "
+                "or give the release's --radius, with its --level and --per if they are not the defaults."
+            )
+        return Guarantee.parse(**said)
+    stated = _stated(statements[0])
+    unsaid: dict[str, Any] = {"per": stated.per}
+    if "epsilon" not in said:
+        unsaid |= {"radius": f"{stated.radius_m:.9f}m", "level": stated.level}
+    if said and Guarantee.parse(**unsaid | said) != stated:
+        raise InputError(f"The options disagree with {statements[0]}. Leave them out: it has the settings.")
+    return stated
+
+
+def _stated(statement: Path) -> Guarantee:
     """A setting that is not known here could have moved the points in another way, so it is refused."""
     settings = _last_json_block(statement)
     plain = Guarantee(1, 1).as_dict()

@@ -1,44 +1,58 @@
 """The iterative Bayesian update, stopped where it best predicts draws that it has not seen."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 
-from hawksbill.core.arrays import Floats, Ints, Mask
-from hawksbill.utility.channel import Channel
+from hawksbill.core.arrays import Floats, Ints
+from hawksbill.utility.channel import Channel, Shares
 
-MOST_ROUNDS = 500
-FOLDS = 5
-_PATIENCE = 5
-_LEAST_GAIN = 1e-5  # in held-out log likelihood for each record
+_MOST_ROUNDS, _FOLDS, _PATIENCE = 500, 5, 5
+_LEAST_GAIN = 1e-5  # in mean held-out log likelihood
 _STRAY = 1e-3  # the share of draws expected far from all others, so that a lone one decides nothing
+_TINY = 1e-8  # a smaller share is lost in the channel's rounding
+_LONELY = {"place": 0.5, "record": 0.25}  # a draw's own part of all the draws around it
 
 
-def update(channel: Channel, estimate: Floats, observed: Floats, expected: Floats) -> Floats:
+def update(channel: Channel, estimate: Shares, observed: Shares, expected: Shares) -> Shares:
     """One round: each cell gets its posterior share of what was observed. `expected` is the estimate's spread."""
-    better = channel.gather(observed / np.maximum(expected, 1e-14), seen_only=True)
+    better = channel.gather(observed / np.maximum(expected, _TINY))
     better *= estimate
-    better /= better.sum()
+    np.maximum(better, 0, out=better)
     return better
 
 
-def unmix(channel: Channel, cells: Ints, records: Ints) -> tuple[Floats, int]:
-    """The true shares, and the rounds taken. Each draw has a cell and a number of records."""
-    # The best predictor of other draws is the prior. One more round applies it to the records in hand.
-    rounds = _best_rounds(channel, cells, records) + 1
-    estimate, observed = channel.areas(), _shares(channel, cells, records)
-    for _ in range(rounds):
-        estimate = update(channel, estimate, observed, channel.spread(estimate, seen_only=True))
-    return estimate, rounds
+def unmix(channel: Channel, records: Ints) -> tuple[Shares, int]:
+    """The true shares, and the rounds taken, from the number of records of each of the channel's draws."""
+    # A full place says more than a sparse one about where records are, but its draw is no more exact.
+    evidence = np.sqrt(records)
+    rounds = _best_rounds(channel, evidence)
+    prior, expected = next(islice(_estimates(channel, evidence), rounds, None))
+    shares = records / records.sum()
+    unmoved = shares * _loneliness(channel)
+    moved = update(channel, prior, channel.histogram(shares - unmoved), expected)
+    return moved + channel.histogram(unmoved), rounds + 1
 
 
-def _best_rounds(channel: Channel, cells: Ints, records: Ints) -> int:
+def _estimates(channel: Channel, evidence: Floats) -> Iterator[tuple[Shares, Shares]]:
+    """An even spread and then each round's estimate, with the published shares that it leads one to expect."""
+    estimate, observed = channel.areas(), channel.histogram(evidence / evidence.sum())
+    while True:
+        expected = channel.spread(estimate)
+        yield estimate, expected
+        estimate = update(channel, estimate, observed, expected)
+
+
+def _best_rounds(channel: Channel, evidence: Floats) -> int:
     """Whole draws are held out. Splitting a place's records would reward learning its noise by heart."""
-    if len(cells) < FOLDS:
+    if len(evidence) < _FOLDS:
         return 0
-    fold = np.random.default_rng(0).permutation(len(cells)) % FOLDS
-    fits = [_Fit(channel, cells, records, held_out=fold == each) for each in range(FOLDS)]
-    best_score, best_rounds = -np.inf, 1
-    for rounds in range(1, MOST_ROUNDS + 1):
-        score = sum(fit.advance() for fit in fits) / records.sum()
+    fold = np.random.default_rng(0).permutation(len(evidence)) % _FOLDS
+    folds = [_scores(channel, evidence * (fold != each), evidence * (fold == each)) for each in range(_FOLDS)]
+    best_score, best_rounds = -np.inf, 0
+    for rounds in range(_MOST_ROUNDS):
+        score = sum(map(next, folds)) / evidence.sum()
         if score > best_score + _LEAST_GAIN:
             best_score, best_rounds = score, rounds
         elif rounds >= best_rounds + _PATIENCE:
@@ -46,24 +60,17 @@ def _best_rounds(channel: Channel, cells: Ints, records: Ints) -> int:
     return best_rounds
 
 
-class _Fit:
-    def __init__(self, channel: Channel, cells: Ints, records: Ints, *, held_out: Mask) -> None:
-        self._channel, self._estimate = channel, channel.areas()
-        self._expected = channel.spread(self._estimate, seen_only=True)
-        self._observed = _shares(channel, cells[~held_out], records[~held_out])
-        unseen = np.bincount(cells[held_out], records[held_out])
-        self._cells = np.flatnonzero(unseen)
-        self._records, self._floor = unseen[self._cells], _STRAY * self._estimate[self._cells]
-
-    def advance(self) -> float:
-        """Take one round, and give the log likelihood of the draws held out."""
-        self._estimate = update(self._channel, self._estimate, self._observed, self._expected)
-        self._expected = self._channel.spread(self._estimate, seen_only=True)
-        return float((self._records * np.log(self._expected[self._cells] + self._floor)).sum())
+def _scores(channel: Channel, seen: Floats, held_out: Floats) -> Iterator[float]:
+    """The log likelihood of the draws held out, round by round."""
+    unseen = channel.histogram(held_out)
+    cells = np.flatnonzero(unseen)
+    weights, floor = unseen.take(cells).astype(np.float64), _STRAY * channel.areas().take(cells)
+    for _, expected in _estimates(channel, seen):
+        yield float(weights @ np.log(expected.take(cells).clip(0) + floor))
 
 
-def _shares(channel: Channel, cells: Ints, records: Ints) -> Floats:
-    shares: Floats = (
-        np.bincount(cells, records, minlength=channel.shape[0] * channel.shape[1]) / records.sum()
-    )
-    return shares
+def _loneliness(channel: Channel) -> Floats:
+    """From 0 for a draw among others, to 1 for one alone. Sharing that one out would only blur it again."""
+    around = channel.spread(channel.histogram(np.ones(len(channel.cells)))).take(channel.cells)
+    loneliness: Floats = (channel.staying / around / _LONELY[channel.window.guarantee.per] - 1).clip(0, 1)
+    return loneliness
