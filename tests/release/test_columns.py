@@ -319,3 +319,11 @@ def test_a_place_in_a_label_is_blanked_however_it_is_typed(locality, leak):
 def test_a_species_that_shares_a_word_with_a_place_stays():
     frame = scattered(2, locality=["Heron Gully", "Island"], species=["Reef Heron", "Island Fox"])
     assert protect(frame).data["species"].equals(frame["species"])
+
+
+@pytest.mark.parametrize("odd", ["2.316170N 102.0704E", "2020-01-01 Linggi 1"])
+def test_one_odd_cell_as_long_as_the_timestamps_around_it_is_blanked(odd):
+    times = pl.datetime_range(pl.date(2020, 1, 1), pl.date(2020, 1, 3), "1m", eager=True).dt.strftime("%FT%T")
+    times[2000] = odd
+    published = hb.protect(scattered(len(times), timestamp=times), radius="1km", key=KEY).data["timestamp"]
+    assert published.is_null().arg_true().to_list() == [2000]

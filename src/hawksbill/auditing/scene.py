@@ -56,7 +56,7 @@ class Sheet:
         found = find_time(self.others, frame[np.sort(space.sample(len(frame), _SAMPLE_ROWS))])
         if found is None:
             return None
-        return found.columns, found.read(frame).dt.epoch("ms").cast(pl.Float64).to_numpy() / 1000
+        return found.columns, found.seconds(frame)
 
     @cached_property
     def individual(self) -> Ints:

@@ -17,6 +17,16 @@ THREADS = min(os.cpu_count() or 1, 8)
 BLOCK = 80_000
 
 
+def stable_order(keys: Ints) -> Ints:
+    """A stable argsort by all but the keys' lowest bits. Those take the index, as a plain sort is much quicker."""
+    low = (1 << len(keys).bit_length()) - 1
+    order = keys & ~low
+    order |= np.arange(len(keys))
+    order.sort()
+    order &= low
+    return order
+
+
 def map_points(move: Callable[[Floats, Floats], LatLon], lat: Floats, lon: Floats) -> LatLon:
     """Apply `move` to every point of two flat arrays. It never sees NaN, which stays NaN."""
     new_lat, new_lon = np.empty_like(lat), np.empty_like(lon)

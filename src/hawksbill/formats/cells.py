@@ -5,12 +5,18 @@ whose first field is named `TEXT`. Its other fields are the adapter's own, to wr
 it was. Setting the struct to null blanks the cell.
 """
 
+from itertools import product
+
 import polars as pl
 
 TEXT = "\0text"
 
 MISSING = ["", "-", "--", "---", "?", ".", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "nd", "\\n"]
 """How people write a missing value, in lower case."""
+
+_MISSING_IN_ANY_CASE = [
+    "".join(each) for word in MISSING for each in product(*({c, c.upper()} for c in word))
+]
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -27,7 +33,7 @@ def as_text(column: pl.Series) -> pl.Series:
 
 
 def is_missing(text: pl.Series) -> pl.Series:
-    return text.str.strip_chars().str.to_lowercase().is_in(MISSING).fill_null(True)
+    return text.str.strip_chars().is_in(_MISSING_IN_ANY_CASE).fill_null(True)
 
 
 def as_numbers(column: pl.Series) -> pl.Series:

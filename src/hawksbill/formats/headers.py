@@ -8,8 +8,9 @@ _WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 
 def words(header: str) -> list[str]:
     """`Encounter.decimalLatitude` gives encounter, decimal, latitude."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", header) if not unicodedata.combining(c))
-    return [word.lower() for word in _WORD.findall(plain)]
+    if not header.isascii():
+        header = "".join(c for c in unicodedata.normalize("NFKD", header) if not unicodedata.combining(c))
+    return [word.lower() for word in _WORD.findall(header)]
 
 
 def squashed(header: str) -> str:

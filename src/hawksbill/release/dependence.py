@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
-import polars as pl
 
-from hawksbill.core.arrays import Floats, Ints
+from hawksbill.core.arrays import Floats, Ints, stable_order
 
 
 def correlation(first: Floats, second: Floats) -> float:
@@ -15,7 +14,9 @@ def correlation(first: Floats, second: Floats) -> float:
 
 
 def ranks(values: Floats) -> Floats:
-    return pl.Series(values).rank().to_numpy()
+    """From 1. Equal values share their mean rank."""
+    _, index, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts - 1) / 2)[index]
 
 
 def copy_strength(values: Floats, lat: Floats, lon: Floats) -> float:
@@ -26,9 +27,9 @@ def copy_strength(values: Floats, lat: Floats, lon: Floats) -> float:
 
 def number_dependence(values: Floats, lat: Floats, lon: Floats) -> float:
     """The strongest rank correlation with latitude, with longitude, or with the value at a nearby point."""
-    value_ranks = ranks(values)
-    along = value_ranks[_neighbour_order(lat, lon)]
-    trends = (abs(correlation(value_ranks, ranks(axis))) for axis in (lat, lon))
+    value_ranks, axes = ranks(values), (ranks(lat), ranks(lon))
+    along = value_ranks[_neighbour_order(*axes)]
+    trends = (abs(correlation(value_ranks, axis)) for axis in axes)
     return max(correlation(along[:-1], along[1:]), *trends)
 
 
@@ -37,7 +38,7 @@ def category_dependence(codes: Ints, lat: Floats, lon: Floats) -> float:
 
     One category that clearly keeps to one area counts as fully as all of them doing so.
     """
-    along = codes[_neighbour_order(lat, lon)]
+    along = codes[_neighbour_order(ranks(lat), ranks(lon))]
     counts = np.bincount(along)
     shares = counts / len(along)
     repeats = np.bincount(along[1:][along[1:] == along[:-1]], minlength=len(counts))
@@ -89,12 +90,12 @@ def _surprise(n: int) -> float:
     return 3.0 if n < 50 else 4.0
 
 
-def _neighbour_order(lat: Floats, lon: Floats) -> Ints:
+def _neighbour_order(lat_ranks: Floats, lon_ranks: Floats) -> Ints:
     """An order in which consecutive points are close: the Z-curve over their ranks."""
-    curve = np.zeros(len(lat), np.int64)
-    for shift, axis in enumerate((lat, lon)):
-        bits = (ranks(axis) * (65535 / len(axis))).astype(np.int64)
+    curve = np.zeros(len(lat_ranks), np.int64)
+    for shift, axis in enumerate((lat_ranks, lon_ranks)):
+        bits = (axis * (65535 / len(axis))).astype(np.int64)
         for width, mask in ((8, 0x00FF00FF), (4, 0x0F0F0F0F), (2, 0x33333333), (1, 0x55555555)):
             bits = (bits | bits << width) & mask
         curve |= bits << shift
-    return np.argsort(curve, kind="stable")
+    return stable_order(curve << 31)

@@ -47,7 +47,7 @@ class KnownPlaces:
 
 def truth_of(position: Position | None, rows: pl.DataFrame, lat: Floats, lon: Floats) -> list[Floats]:
     """Each row's true coordinates, in degrees and, where that differs, as the table writes them."""
-    as_written = position.readings(rows) if position and (position.crs or position.wraps) else ()
+    as_written = position.readings(rows) if position and not position.in_degrees else ()
     return [lat, lon, *(reading.values for reading in as_written)]
 
 
@@ -60,7 +60,7 @@ def unsafe_cells(column: pl.Series, decision: Decision, places: KnownPlaces, tru
     text = as_text(column)
     # Most columns repeat a few values, which are then checked once each.
     values = text.unique() if text.head(_PROBE_ROWS).n_unique() < 0.9 * _PROBE_ROWS else text
-    odd = values.filter(~values.str.contains(patterns.ROUTINE))
+    odd = _odd(values)
     unsafe, projected = np.zeros(len(text), np.bool_), len(truth) > 2
     if odd.is_empty() and not projected:
         return unsafe
@@ -77,6 +77,22 @@ def under_unsafe_terms(column: pl.Series, terms: pl.Series) -> Mask:
     terms = as_text(terms)
     harmless = [term for term in terms.drop_nulls().unique() if meaning_of(term).role in HARMLESS]
     return (column.is_not_null() & ~terms.is_in(harmless).fill_null(False)).to_numpy()
+
+
+def _odd(text: pl.Series) -> pl.Series:
+    """The cells that are not routine. Timestamps differ in their digits alone, so the first speaks for all."""
+    if len(text) > _PROBE_ROWS and _one_shape(text):
+        text = text.clear() if text.drop_nulls().head(1).str.contains(patterns.ROUTINE).all() else text
+    return text.filter(~text.str.contains(patterns.ROUTINE))
+
+
+def _one_shape(text: pl.Series) -> bool:
+    lengths = text.str.len_bytes().drop_nulls().to_numpy()
+    if lengths.min() < lengths.max():
+        return False
+    shapes = np.frombuffer(text.str.join("").cast(pl.Binary).item(), np.uint8) - np.uint8(ord("0"))
+    shapes *= shapes > 9
+    return np.array_equal(shapes[lengths[0] :], shapes[: len(shapes) - lengths[0]])
 
 
 def _unsafe_text(text: pl.Series, decision: Decision, places: KnownPlaces) -> pl.Series:

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 from typing import NamedTuple
 
@@ -74,6 +74,7 @@ _NAMESPACE = re.compile(
 _FORM_GROUP = re.compile(r"(?i)(?:group_(\w+)|(\w+)_(?:details?|info|group|section))[/-](.+)")
 
 
+@lru_cache(maxsize=4096)
 def meaning_of(header: str) -> Meaning:
     term = _NAMESPACE.sub("", header.strip())
     if meaning := _HEADERS.get(squashed(term)) or _HEADERS.get(re.sub(r"\d+", "#", squashed(term))):

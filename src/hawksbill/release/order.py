@@ -11,7 +11,6 @@ import polars as pl
 
 from hawksbill.core.arrays import Floats, Mask
 from hawksbill.formats.cells import as_text
-from hawksbill.formats.locate import TimeColumns
 from hawksbill.formats.tables.limits import BATCH_ROWS
 from hawksbill.release.dependence import order_follows_position
 from hawksbill.release.pipeline import Batch, in_threads
@@ -31,19 +30,18 @@ class OrderWatch:
     those that start an individual, say, or every row where there is no time.
     """
 
-    def __init__(self, time: TimeColumns | None) -> None:
-        self._time = time
+    def __init__(self) -> None:
         self._starts = np.empty((2, 0))
         self._found = False
 
-    def add(self, batch: Batch) -> None:
+    def add(self, batch: Batch, seconds: Floats | None) -> None:
         if self._found:
             return
         rows = _moves(batch.lat, batch.lon)
         if len(rows) > _ENOUGH_MOVES and not order_follows_position(batch.lat[rows], batch.lon[rows]):
             return
-        if self._time:
-            rows = rows[_not_advancing(self._time.read(batch.rows), rows)]
+        if seconds is not None:
+            rows = rows[_not_advancing(seconds, rows)]
         self._starts = np.hstack([self._starts, [batch.lat[rows], batch.lon[rows]]])
         if self._starts.shape[1] > _MOST_POINTS:
             self.follows_position()
@@ -62,8 +60,8 @@ def _moves(lat: Floats, lon: Floats) -> np.ndarray:
     return np.flatnonzero(moved)
 
 
-def _not_advancing(times: pl.Series, rows: np.ndarray) -> Mask:
-    steps = times.to_physical().diff().cast(pl.Float64).to_numpy()
+def _not_advancing(seconds: Floats, rows: np.ndarray) -> Mask:
+    steps = np.diff(seconds, prepend=np.nan)
     forwards = np.count_nonzero(steps > 0) >= np.count_nonzero(steps < 0)
     steps = steps[rows] if forwards else -steps[rows]
     advancing: Mask = steps >= 0 if np.count_nonzero(steps == 0) < _RARE_TIES * len(rows) else steps > 0

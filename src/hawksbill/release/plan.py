@@ -15,6 +15,7 @@ from hawksbill.release.guard import KnownPlaces
 from hawksbill.release.methods import Method
 from hawksbill.release.names import ALL_WORDS, TOPONYMS, Role, describes_outing, meaning_of
 from hawksbill.release.pipeline import blanked, in_threads
+from hawksbill.release.samples import ColumnSample
 from hawksbill.release.settings import Publish
 from hawksbill.release.steady import STEADY_TIMES, unit_for
 from hawksbill.release.survey import Survey
@@ -40,7 +41,7 @@ class Plan:
 
 
 def make_plan(survey: Survey, places: KnownPlaces, methods: Sequence[Method], *, radius_m: float) -> Plan:
-    cells = {name: sample.cells() for name, sample in survey.samples.items()}
+    cells = dict(zip(survey.samples, in_threads(ColumnSample.cells, survey.samples.values()), strict=True))
     verdicts = in_threads(
         lambda name: by_values(meaning_of(name), cells[name], places, radius_m=radius_m), cells
     )

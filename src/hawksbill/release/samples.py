@@ -4,7 +4,9 @@ import math
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
+from hawksbill.core.arrays import Floats
 from hawksbill.formats.cells import as_text, is_missing
 from hawksbill.release.pipeline import Batch
 
@@ -18,7 +20,8 @@ class ColumnSample:
     def __init__(self, name: str) -> None:
         self._name = name
         self._random = np.random.default_rng(0)  # no secret: the same rows must get the same plan
-        self._cells, self._seen = pl.DataFrame(), 0
+        self._text, self._seen = pl.Series(dtype=pl.String), 0
+        self._facts = np.empty((3, 0))  # each cell's ticket, latitude and longitude
 
     def add(self, batch: Batch) -> None:
         column = batch.rows[self._name]
@@ -26,31 +29,31 @@ class ColumnSample:
         count = len(column) if filled is None else len(filled)
         self._seen += count
         share = SAMPLE_CELLS / max(self._seen, SAMPLE_CELLS)  # no more of this batch can end up in the sample
-        picks = np.sort(self._random.choice(count, math.ceil(count * share), replace=False))
+        picks = np.sort(self._random.choice(count, math.ceil(count * share), replace=False, shuffle=False))
         picks = picks if filled is None else filled[picks]
-        cells = pl.DataFrame(
-            {
-                "text": _detached(as_text(column.gather(picks))),
-                "lat": batch.lat[picks],
-                "lon": batch.lon[picks],
-                # As if every cell had drawn a uniform ticket, and these were the lowest.
-                "ticket": self._random.random(len(picks)) * (len(picks) / max(count, 1)),
-            }
-        )
-        self._keep(cells)
+        # As if every cell had drawn a uniform ticket, and these were the lowest.
+        tickets = self._random.random(len(picks)) * (len(picks) / max(count, 1))
+        self._keep(_detached(as_text(column.gather(picks))), [tickets, batch.lat[picks], batch.lon[picks]])
 
     def merge(self, other: "ColumnSample") -> None:
-        self._keep(other._cells)
+        self._keep(other._text, other._facts)
 
-    def _keep(self, cells: pl.DataFrame) -> None:
-        self._cells = pl.concat([self._cells, cells]) if self._cells.width else cells
-        if len(self._cells) > 4 * SAMPLE_CELLS:
-            self._cells = self._cells.bottom_k(SAMPLE_CELLS, by="ticket")
+    def _keep(self, text: pl.Series, facts: ArrayLike) -> None:
+        self._text.append(text)
+        self._facts = np.hstack([self._facts, facts])
+        if len(self._text) > 4 * SAMPLE_CELLS:
+            self._text, self._facts = self._lowest()
+
+    def _lowest(self) -> tuple[pl.Series, Floats]:
+        rows = np.argsort(self._facts[0])[:SAMPLE_CELLS]
+        return self._text.gather(rows), self._facts[:, rows]
 
     def cells(self) -> pl.DataFrame:
         """`text`, `lat` and `lon`, in random order, without missing values."""
-        cells = self._cells.sort("ticket").head(SAMPLE_CELLS)
-        return cells.filter(~is_missing(cells["text"])).with_columns(pl.col("text").str.strip_chars())
+        text, (_, lat, lon) = self._lowest()
+        return pl.DataFrame({"text": text.str.strip_chars(), "lat": lat, "lon": lon}).filter(
+            ~is_missing(text)
+        )
 
 
 class PlaceNames:

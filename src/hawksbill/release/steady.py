@@ -9,11 +9,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from hawksbill.core.arrays import Floats, Ints, Mask, Words
+from hawksbill.core.arrays import Floats, Ints, Mask, Words, stable_order
 from hawksbill.core.guarantee import Guarantee
 from hawksbill.core.sphere import MEAN_RADIUS_M, apart_m, length, to_space
 from hawksbill.formats.cells import as_text
-from hawksbill.formats.locate import TimeColumns
 from hawksbill.release.blurring import Unit
 from hawksbill.release.pipeline import Batch
 from hawksbill.release.settings import Setting, radius_m
@@ -27,7 +26,6 @@ _MOST_KINK = 2.0  # radii
 _SAMPLES = 49  # rows by which a stretch is judged
 _STRETCHES_AT_ONCE = 2000
 _ROWS_AT_ONCE = 1_000_000
-_TICKS_PER_SECOND = 50
 _DRAWS_IN_UNIT = 8
 _UNITS_S: dict[Unit, int] = {"day": 86_400, "month": 28 * 86_400}
 
@@ -42,8 +40,8 @@ STEADY_TIMES: dict[Unit | None, Decision] = {
 class SteadyWatch:
     """Looks along each individual's rows in time order, and along all rows, as from one ship or aircraft."""
 
-    def __init__(self, time: TimeColumns | None, individual: str | None, settings: Sequence[Setting]) -> None:
-        self._time, self.individual = time, individual
+    def __init__(self, individual: str | None, settings: Sequence[Setting]) -> None:
+        self.individual = individual
         self._waiting: list[tuple[Words, Floats, Floats, Floats]] = []
         self.found: dict[Setting, dict[int, float]] = {
             each: {} for each in settings if isinstance(each, Guarantee) and each.per == "place"
@@ -56,10 +54,9 @@ class SteadyWatch:
             return np.zeros(len(rows), np.uint64)
         return as_text(rows[self.individual]).hash().to_numpy()
 
-    def add(self, batch: Batch) -> None:
-        if self._time is None or not self.found:
+    def add(self, batch: Batch, seconds: Floats | None) -> None:
+        if seconds is None or not self.found:
             return
-        seconds = self._time.read(batch.rows).dt.epoch("us").to_numpy() / 1e6
         usable = ~np.isnan(seconds + batch.lat)
         some = slice(None) if usable.all() else usable
         self._waiting.append((self.tracks(batch.rows)[some], seconds[some], batch.lat[some], batch.lon[some]))
@@ -72,10 +69,11 @@ class SteadyWatch:
         if sum(len(tracks) for tracks, *_ in waiting) <= FEWEST_DRAWS:
             return
         tracks, seconds, lat, lon = map(np.concatenate, zip(*waiting, strict=True))
-        ticks = (seconds * _TICKS_PER_SECOND).astype(np.int64)
-        # A track's number is a hash, so tracks lie far apart on this one axis.
-        for keys in [ticks, ticks + tracks.view(np.int64)][: 2 if self.individual else 1]:
-            path = _Path(np.argsort(keys), seconds, lat, lon)
+        by_time = stable_order(((seconds - seconds.min()) / (np.ptp(seconds) + 1) * 2.0**63).astype(np.int64))
+        for order in (
+            [by_time, by_time[stable_order(tracks[by_time].view(np.int64))]] if self.individual else [by_time]
+        ):
+            path = _Path(order, seconds, lat, lon)
             for setting in self.found:
                 for rows, dwell_s in path.steady_stretches(radius_m(setting)):
                     self._note(setting, dict.fromkeys(np.unique(tracks[rows]).tolist(), dwell_s))

@@ -1,7 +1,7 @@
 """The first pass over a table: check every row, and gather what the plan needs to know."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -23,6 +23,8 @@ from hawksbill.release.treatments import Choices, Treatment, by_header
 
 HELD_BYTES = 400_000_000
 """Tables within this size in all are held for the second pass. Others are read again."""
+
+_SOME_POINTS = 400
 
 
 @dataclass
@@ -61,15 +63,18 @@ class Survey:
         self.marks = stamps.Marks(job.policy.settings, self.uncertainty_columns if self.position else [])
         gone = {name for name, decision in self.decided.items() if decision.treatment == Treatment.WITHHOLD}
         self.time = find_time([name for name in columns if name not in gone], first)
-        self.order = OrderWatch(self.time)
-        self.steady = SteadyWatch(self.time, find_individual(columns), job.policy.settings)
+        self.order = OrderWatch()
+        self.steady = SteadyWatch(find_individual(columns), job.policy.settings)
         self.rows = self.located_rows = self.bad_rows = 0
         self.latitudes = (90.0, 0.0)  # the nearest to the equator, and the farthest
         self.some_points = np.empty((2, 0))
+        """An even sample of the whole table, in no order."""
 
         needed = {*(self.position.parts if self.position else ()), *self.uncertainty_columns, *ids}
         needed |= {self.steady.individual or ""}
         self._columns = [name for name in table.columns if name in needed or name not in gone]
+        plain = self.position.columns if self.position and self.position.in_degrees else ()
+        self._held_columns = [name for name in self._columns if name not in plain] or self._columns
         self._held: list[Batch] | None = [] if job.hold else None
         for batch, bad_rows in self._located(chain([first], batches)):
             self._add(batch, job)
@@ -113,23 +118,33 @@ class Survey:
         for sample in self.samples.values():
             sample.add(batch)
         self.place_names.add(batch)
-        self.order.add(batch)
-        self.steady.add(batch)
+        seconds = self.time.seconds(batch.rows) if self.time else None
+        self.order.add(batch, seconds)
+        self.steady.add(batch, seconds)
         self.marks.add(batch, job.regions)
         job.anchors.add(self.table, batch)
         if job.links:
             job.links.add(self.table, batch)
-        self._hold(Batch(batch.rows[self._columns], batch.lat, batch.lon, batch.start), job)
+        self._hold(batch, job)
 
     def _add_points(self, batch: Batch) -> None:
         located = np.flatnonzero(~np.isnan(batch.lat))
         self.located_rows += len(located)
-        sizes = np.abs(batch.lat[located])
-        self.latitudes = sizes.min(initial=self.latitudes[0]), sizes.max(initial=self.latitudes[1])
-        some = located[:: 1 + len(located) // 200]
-        self.some_points = np.hstack([self.some_points[:, -2000:], [batch.lat[some], batch.lon[some]]])
+        sizes = np.abs(batch.lat)
+        self.latitudes = (
+            np.fmin.reduce(sizes, initial=self.latitudes[0]),
+            np.fmax.reduce(sizes, initial=self.latitudes[1]),
+        )
+        random = np.random.default_rng(batch.start)
+        share = _SOME_POINTS / max(self.located_rows, _SOME_POINTS)
+        some = located[random.choice(len(located), random.binomial(len(located), share), replace=False)]
+        earlier = self.some_points[:, : max(_SOME_POINTS - len(some), 0)]
+        self.some_points = random.permutation(
+            np.hstack([earlier, [batch.lat[some], batch.lon[some]]]), axis=1
+        )
 
     def _hold(self, batch: Batch, job: Job) -> None:
+        batch = replace(batch, rows=batch.rows[self._held_columns])
         job.held_bytes += size_in_memory(batch.rows) + 2 * batch.lat.nbytes
         if self._held is not None and job.held_bytes <= HELD_BYTES:
             self._held.append(batch)

@@ -43,12 +43,14 @@ def by_values(meaning: Meaning, cells: pl.DataFrame, places: KnownPlaces, *, rad
     if text.is_empty():
         return known or Decision(Treatment.KEEP, "empty")
     located = cells.filter(pl.col("lat").is_not_nan())
-    if _mostly(notation.has_coordinates(text)) or _spells_coordinate(located, meaning):
+    if _spells_coordinate(located, meaning):
+        return withhold("holds coordinates")
+    if _mostly(text.str.contains(notation.NUMBER)):
+        return _numbers(meaning, located, radius_m) or known or Decision(Treatment.KEEP, _SHOWN_HARMLESS)
+    if _mostly(notation.has_coordinates(text)):
         return withhold("holds coordinates")
     if _mostly(text.str.contains(notation.DATE) | text.str.contains(notation.CLOCK)):
         return TIME
-    if _mostly(text.str.contains(notation.NUMBER)):
-        return _numbers(meaning, located, radius_m) or known or Decision(Treatment.KEEP, _SHOWN_HARMLESS)
     if known is None:
         if meaning.role in (Role.MEASURE, Role.TIME) and _mostly(patterns.is_plain(text)):
             return _KNOWN[meaning.role]
@@ -81,8 +83,8 @@ def _numbers(meaning: Meaning, cells: pl.DataFrame, radius_m: float) -> Decision
     ):
         return _PREDICTS
     # Within one place, an elevation is a constant with some noise, which no test of dependence can see.
-    low, middle, high = np.quantile(values, [0.1, 0.5, 0.9])
-    one_place = np.quantile(distance_m(lat, lon, lat[:1], lon[:1]), 0.9) < 2 * radius_m
+    low, middle, high = np.sort(values)[np.array([1, 5, 9]) * len(values) // 10]
+    one_place = np.mean(distance_m(lat, lon, lat[:1], lon[:1]) < 2 * radius_m) >= 0.9
     steady = one_place and high - low < 0.2 * abs(middle) and middle != 1 and not likely
     constant = values.min() == values.max() and meaning.role in (Role.MEASURE, Role.UNKNOWN, Role.LABEL)
     return _TOO_UNIFORM if steady or constant else None
@@ -121,11 +123,13 @@ def _are_coordinates(text: pl.Series, values: Floats, lat: Floats, lon: Floats, 
     for axis in (lat, lon):
         if (values % 1).any() and np.mean(np.abs(np.abs(values) - np.abs(axis)) < 0.01) > _MOSTLY:
             return True
+        if not fine:
+            continue
         theirs, ours = (
             np.quantile(np.abs(values), [0.2, 0.5, 0.8]),
             np.quantile(np.abs(axis), [0.2, 0.5, 0.8]),
         )
-        if fine and np.abs(theirs - ours).max() < (0.05 if sure else 0.3 + 0.1 * (ours[2] - ours[0])):
+        if np.abs(theirs - ours).max() < (0.05 if sure else 0.3 + 0.1 * (ours[2] - ours[0])):
             return True
     return False
 

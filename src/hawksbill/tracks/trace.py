@@ -119,7 +119,7 @@ def _find_time(table: Table, rows: pl.DataFrame, position: Position, reading: Re
     columns = [name for name in table.columns if name not in position.columns + position.parts]
     options: dict[str, Any] = {"name": reading.time, "day_first": reading.day_first}
     time = find_time(columns, rows.head(_SAMPLE_ROWS), **options)
-    settled = time and (time.iso_format or time.epoch) and rows[time.date[0]].head(_SAMPLE_ROWS).count()
+    settled = time and (time.iso or time.epoch) and rows[time.date[0]].head(_SAMPLE_ROWS).count()
     if not settled:  # only the whole column can tell days from months
         time = find_time(columns, rows, **options)
     if time and time.day_month_ambiguous:

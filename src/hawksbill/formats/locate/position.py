@@ -46,6 +46,11 @@ class Position:
     def projected(self) -> bool:
         return self.crs is not None and self.crs.projected
 
+    @property
+    def in_degrees(self) -> bool:
+        """Whether the numbers in the table are the points themselves."""
+        return not (self.crs or self.wraps)
+
     def read(self, batch: pl.DataFrame, first_index: int, *, blank_bad: bool = False) -> Points:
         """The batch's points. `first_index` counts the table's rows before it."""
         y, x = self.readings(batch)

@@ -7,6 +7,7 @@ from datetime import datetime
 
 import polars as pl
 
+from hawksbill.core.arrays import Floats
 from hawksbill.formats.cells import as_numbers, as_text, is_missing
 from hawksbill.formats.headers import squashed, words
 from hawksbill.formats.locate.identity import first_called
@@ -19,12 +20,14 @@ _SAMPLE_ROWS = 1000
 _ISO_FORMATS = [
     *(
         f"%Y-%m-%d{gap}%H:%M:%S{fraction}{zone}"
-        for gap in "T "
-        for fraction in ("", "%.3f", "%.f")
         for zone in ("", "Z", " UTC", "%#z")
+        for fraction in ("", ".%3f", "%.f")
+        for gap in "T "
     ),
+    "%Y-%m-%d %H:%M",
     "%Y-%m-%d",
 ]
+_CLOCK_FORMATS = (" %H:%M", " %H:%M:%S", "", " %I:%M:%S %p", " %I:%M %p")
 _EARLIEST = datetime(1000, 1, 1, tzinfo=UTC_ZONE)  # %Y takes the 05 of 05-06-07 for a year
 
 
@@ -45,7 +48,12 @@ class TimeColumns:
     """Whether some times state no zone. They are read as UTC."""
 
     epoch: bool = False
-    iso_format: str | None = None
+    quick_format: str | None = None
+    """What most cells fit, if that is a format that Polars reads many times faster than our patterns do."""
+
+    @property
+    def iso(self) -> bool:
+        return (self.quick_format or "").startswith("%Y")
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -59,13 +67,17 @@ class TimeColumns:
         if first.dtype in (pl.Datetime, pl.Date) and not self.clock:
             return first.cast(UTC)
         text = self.text(batch)
-        if self.iso_format is None:
+        if self.quick_format is None:
             return parse_moments(text, day_first=self.day_first)["moment"].alias(first.name)
-        moments = _parse_iso(text, self.iso_format)
+        moments = _parse_quickly(text, self.quick_format)
         rest = ((moments < _EARLIEST).fill_null(True) & text.is_not_null()).arg_true()
         if len(rest):
             moments.scatter(rest, parse_moments(text.gather(rest), day_first=self.day_first)["moment"])
         return moments.alias(first.name)
+
+    def seconds(self, batch: pl.DataFrame) -> Floats:
+        """The same since 1970, NaN where unreadable."""
+        return self.read(batch).dt.epoch("us").to_numpy() / 1e6
 
     def text(self, batch: pl.DataFrame) -> pl.Series:
         """The columns joined as if typed in one cell."""
@@ -97,7 +109,8 @@ def find_time(
     """The likeliest columns in which most filled cells are times. `name` says which holds the date."""
     dates = [(named_column(name, columns),)] if name is not None else _date_columns(columns, sample)
     for date in dates:
-        rows = sample.filter(~is_missing(as_text(sample[date[-1]])))
+        filled = ~is_missing(as_text(sample[date[-1]]))
+        rows = sample if filled.all() else sample.filter(filled)
         found = _fitted(TimeColumns(date, _clock_columns(date, columns, rows)), rows, day_first)
         head = rows.head(_SAMPLE_ROWS)
         maybe_counts = (
@@ -155,18 +168,26 @@ def _fitted(found: TimeColumns, rows: pl.DataFrame, day_first: bool | None) -> T
     if day_first is None:
         day_first, ambiguous = _day_order(text)
     parsed = parse_moments(head, day_first=day_first).drop_nulls("moment")
-    fits = (form for form in _ISO_FORMATS if _parse_iso(head.head(20), form).count() * 2 > len(head.head(20)))
     return replace(
         found,
         day_first=day_first,
         day_month_ambiguous=ambiguous,
         zoneless=not parsed["zoned"].all(),
-        iso_format=next(fits, None) if head.str.contains("^[0-9]{4}-").any() else None,
+        quick_format=_quick_format(head.head(20), day_first=day_first),
     )
+
+
+def _quick_format(text: pl.Series, *, day_first: bool) -> str | None:
+    forms = _ISO_FORMATS if text.str.contains("^[0-9]{4}-").any() else []
+    if marks := text.str.extract(r"^[0-9]{1,2}([-/.])[0-9]{1,2}[-/.][0-9]{4}").drop_nulls().to_list():
+        day = marks[0].join(("%d", "%m", "%Y") if day_first else ("%m", "%d", "%Y"))
+        forms = [*forms, *(day + clock for clock in _CLOCK_FORMATS)]
+    return next((form for form in forms if _parse_quickly(text, form).count() * 2 > len(text)), None)
 
 
 def _day_order(text: pl.Series) -> tuple[bool, bool]:
     """Whether the day comes first, and whether that is a guess."""
+    text = text.filter(text.str.find("-", literal=True).ne_missing(4))
     text = text.str.replace(r"^'|^[0-9]{1,2}:[0-9:]+ ", "")
     first, second = (text.str.extract(DAY_MONTH, group).cast(pl.Int32) for group in (1, 2))
     days_first, days_second = (first > 12).sum(), (second > 12).sum()
@@ -176,5 +197,5 @@ def _day_order(text: pl.Series) -> tuple[bool, bool]:
     return True, not dotted and (first != second).any()
 
 
-def _parse_iso(text: pl.Series, form: str) -> pl.Series:
+def _parse_quickly(text: pl.Series, form: str) -> pl.Series:
     return text.str.to_datetime(form, time_unit="us", strict=False, cache=False).cast(UTC)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, cast
 
 import numpy as np
 import polars as pl
@@ -34,6 +34,14 @@ class _Part(NamedTuple):
     size_bytes: int
 
 
+class _Pieces(list[bytes]):
+    """What Polars writes, as it comes. Growing one buffer would take half as long again."""
+
+    def write(self, data: bytes) -> int:
+        self.append(data)
+        return len(data)
+
+
 class DelimitedTable(Table):
     """Delimited text from any stream. Without a layout, it is found from the text."""
 
@@ -55,11 +63,10 @@ class DelimitedTable(Table):
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         wanted = list(self.columns if columns is None else columns)
         count = 0
-        for part in self._parts(wanted or self.columns[:1]):
-            if part.frame.height:
-                self._numbered = (count, part.lines)
-                count += part.frame.height
-                yield part.frame[wanted]
+        for parts in _gathered(self._parts(wanted or self.columns[:1])):
+            self._numbered = (count, np.concatenate([part.lines for part in parts]))
+            count += len(self._numbered[1])
+            yield pl.concat([part.frame[wanted] for part in parts])
         if not count:
             yield pl.DataFrame(schema=dict.fromkeys(wanted, pl.String))
 
@@ -199,9 +206,9 @@ class DelimitedTable(Table):
     def _write_rows(self, stream: IO[bytes], batch: pl.DataFrame) -> None:
         dialect = self._dialect
         # Through memory, so that a full disk is Python's own error, and Polars never goes around gzip.
-        buffer = io.BytesIO()
+        pieces = _Pieces()
         pl.DataFrame([self._writable(column) for column in batch]).write_csv(
-            buffer,
+            cast(IO[bytes], pieces),
             include_header=False,
             separator=dialect.separator,
             line_terminator=dialect.line_end,
@@ -211,9 +218,9 @@ class DelimitedTable(Table):
             decimal_comma=dialect.decimal_comma,
         )
         if dialect.encoding.codec == "utf-8":
-            stream.write(buffer.getbuffer())
+            stream.writelines(pieces)
         else:
-            stream.write(buffer.getvalue().decode().encode(dialect.encoding.codec, "replace"))
+            stream.write(b"".join(pieces).decode().encode(dialect.encoding.codec, "replace"))
 
     def _writable(self, column: pl.Series) -> pl.Series:
         if column.dtype.is_numeric():
@@ -221,6 +228,18 @@ class DelimitedTable(Table):
         if self._dialect.quote:
             return as_text(column)
         return as_text(column).str.replace_many([self._dialect.separator, "\r", "\n"], [" "] * 3)
+
+
+def _gathered(parts: Iterable[_Part]) -> Iterator[list[_Part]]:
+    """Small blocks are quick to read, as they reuse memory. Large batches are quick to work on."""
+    gathered: list[_Part] = []
+    for part in parts:
+        gathered += [part] if part.frame.height else []
+        if sum(each.size_bytes for each in gathered) > 3 * limits.BLOCK_BYTES:
+            yield gathered
+            gathered = []
+    if gathered:
+        yield gathered
 
 
 def _prints_plainly(column: pl.Series) -> bool:

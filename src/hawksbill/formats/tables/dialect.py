@@ -29,6 +29,7 @@ _SEPARATORS = "\t;|,"  # where two fit equally, the first wins: commas are commo
 _SAMPLE_BYTES = 1 << 18
 _CONTROLS = bytes([*range(9), *range(14, 32)])
 _HINT = re.compile(r'"?sep=([ -~\t])"?[,;\t]*\s*', re.IGNORECASE)
+_DECIMAL = re.compile(r"\s*[-+−]?\d+([.,])(\d+)\s*")
 _TAB_CELL = r'(?:"(?:[^"\t]|"")*"|[^"\t]*)'
 
 
@@ -169,10 +170,10 @@ class _Sample:
         return names_axes(header), True, sum(span(header) <= len(row) <= len(header) for row in self.rows)
 
     def has_decimal_commas(self) -> bool:
-        rows = self.rows[(self.header or 0) + 1 :]
-        numbers = [
-            m for row in rows for cell in row if (m := re.fullmatch(r"\s*[-+−]?\d+([.,])(\d+)\s*", cell))
-        ]
+        cells = [cell for row in self.rows[(self.header or 0) + 1 :] for cell in row]
+        if not any("," in cell for cell in cells):
+            return False
+        numbers = [m for cell in cells if (m := _DECIMAL.fullmatch(cell))]
         # Before exactly three digits, either mark may be grouping thousands.
         marks = Counter(m[1] for m in numbers if len(m[2]) != 3) or Counter(m[1] for m in numbers)
         return marks[","] > marks["."] if marks else False

@@ -62,7 +62,7 @@ def _merit(row: Row, usual: int) -> tuple[bool, bool, bool, int]:
 
 
 def _filled(row: Row) -> int:
-    return sum(1 for cell in row if cell.strip())
+    return sum(map(bool, map(str.strip, row)))
 
 
 def span(row: Row) -> int:

@@ -24,7 +24,6 @@ Record = dict[str, Any]
 
 _JSON = "json"  # the field of a mixed cell that holds it as JSON
 _NATIVE: dict[type, type[pl.DataType]] = {str: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Boolean}
-_BLOCK_BYTES = 1 << 22  # parsed, it is many times larger
 _CELLS_AT_ONCE = 2_000_000
 _TOO_DEEP = f"values are nested more than {MAX_NESTING} deep. Flatten them."
 
@@ -63,7 +62,7 @@ class JsonLinesTable(Table):
 
     def _records(self) -> Iterator[tuple[int, Record]]:
         number = 0
-        for block in text.blocks(self.name, self._opener, self._encoding, size=_BLOCK_BYTES):
+        for block in text.blocks(self.name, self._opener, self._encoding):
             for line in block.splitlines():
                 number += 1
                 if line.strip():
