@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import click
 
 from hawksbill import __version__
-from hawksbill.errors import HawksbillError
+from hawksbill.errors import HawksbillError, fault, printable_lines
 
 # Each is a module here, with a `command`. They import nothing heavy until they run.
 COMMANDS = [
@@ -49,16 +49,13 @@ class _Commands(click.Group):
             where = f" ({error.filename})" if isinstance(error.filename, str) else ""
             _fail(ctx, f"{error.strerror or type(error).__name__}{where}. Nothing was written.", 2)
         except Exception as error:
-            # Its message could quote a cell, so only its type and place are shown.
-            frame = traceback.extract_tb(error.__traceback__)[-1]
-            place = f"{Path(frame.filename).name}:{frame.lineno}"
-            _fail(ctx, f"Hawksbill has a fault ({type(error).__name__} at {place}). Nothing was written.", 2)
+            _fail(ctx, f"{fault(error)} Nothing was written.", 2)
 
 
 def _fail(ctx: click.Context, message: str, code: int) -> NoReturn:
     if ctx.meta.get("json"):
         click.echo(json.dumps({"error": message}))
-    click.echo(f"Error: {message}", err=True)
+    click.echo(f"Error: {printable_lines(message)}", err=True)
     ctx.exit(code)
 
 
