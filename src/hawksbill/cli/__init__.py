@@ -4,9 +4,7 @@ import gc
 import json
 import os
 import sys
-import traceback
 from importlib import import_module
-from pathlib import Path
 from typing import Any, NoReturn
 
 import click
