@@ -1,13 +1,17 @@
+import gzip
 import os
 import pickle
 import threading
 import time
 from contextlib import nullcontext
+from unittest.mock import Mock
 
 import distributed
+import geopandas
 import numpy as np
 import polars as pl
 import pytest
+import shapely
 from helpers import KEY, run, scattered
 
 import hawksbill as hb
@@ -34,7 +38,7 @@ def split(frame, folder, suffix="parquet", parts=6):
 def read(folder):
     paths = sorted(folder.iterdir())
     assert all(path.name.startswith("part-") for path in paths)
-    return pl.concat((pl.read_csv if path.suffix == ".csv" else pl.read_parquet)(path) for path in paths)
+    return pl.concat((pl.read_csv if ".csv" in path.name else pl.read_parquet)(path) for path in paths)
 
 
 def protect(data, output=None, **options):
@@ -171,3 +175,96 @@ def test_parts_are_taken_for_a_release_together_or_not_at_all(tmp_path):
     assert protect(split(published, tmp_path / "again"), dry_run=True).tables[0].rows_published_before == 1200
     published[1100, "lat"] = sightings()[1100, "lat"]
     assert protect(split(published, tmp_path / "not"), dry_run=True).tables[0].rows_published_before == 0
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "csv", "csv.gz"])
+def test_an_export_with_empty_parts_and_notes_is_still_one_table(tmp_path, suffix):
+    (folder := tmp_path / "in").mkdir()
+    for number, part in enumerate([pl.DataFrame(), sightings(0), *sightings().iter_slices(400)]):
+        path = folder / f"Heron-{number}.{suffix}"
+        if suffix == "parquet":
+            part.write_parquet(path.with_suffix(""))
+        else:
+            text = part.write_csv().encode()
+            path.write_bytes(gzip.compress(text) if suffix == "csv.gz" else text)
+    (folder / "rights.txt").write_text("Dataset: Heron Gully\nRights: CC0\n")
+    release = protect(folder, tmp_path / "out")
+    assert release.left_out == ["1 other file in the folder"]
+    assert read(tmp_path / "out").equals(protect(sightings()).data)
+
+
+def as_parts(folder, *frames):
+    folder.mkdir()
+    for number, frame in enumerate(frames):
+        frame.write_parquet(folder / f"part-{number}-Heron.snappy.parquet")
+    return folder
+
+
+def test_parts_whose_columns_differ_come_out_with_the_same_ones(tmp_path):
+    old, new = sightings().iter_slices(600)
+    old = old.with_columns(pl.col("count").cast(pl.Int32))
+    new = new.select(reversed(new.columns)).with_columns(sex=pl.lit("male"))
+    protect(as_parts(tmp_path / "in", old, new), tmp_path / "out")
+    assert read(tmp_path / "out").equals(protect(pl.concat([old, new], how="diagonal_relaxed")).data)
+
+
+@pytest.mark.parametrize(
+    ("odd", "message"),
+    [
+        (sightings().drop("lat", "lon"), "lacks the columns 'lat' and 'lon'"),
+        (sightings().drop("species"), "lacks a column that the policy asks about"),
+        (sightings().with_columns(count=pl.lit(["many"])), "column 'count': its type"),
+    ],
+)
+def test_a_part_that_cannot_join_the_others_is_named(tmp_path, odd, message):
+    (policy := tmp_path / "policy.toml").write_text(POLICY)
+    with pytest.raises(hb.InputError, match=f"part-1-Heron.*{message}"):
+        protect(as_parts(tmp_path / "in", sightings(), odd), tmp_path / "out", policy=policy)
+
+
+def test_a_table_with_a_log_of_deleted_rows_is_refused(tmp_path):
+    (split(sightings(), tmp_path / "in") / "_delta_log").mkdir()
+    with pytest.raises(hb.InputError, match="Delta Lake"):
+        protect(tmp_path / "in", tmp_path / "out")
+
+
+def test_a_shuffle_of_two_encodings_keeps_every_letter(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    names = {"cp1252": "Tortue imbriquée à écailles", "utf-8": "玳瑁"}
+    for encoding, name in names.items():
+        text = sightings().sort("lat").with_columns(species=pl.lit(name)).write_csv()
+        (folder / f"{encoding}.csv").write_text(text, encoding=encoding)
+    protect(folder, tmp_path / "out")
+    assert set(read(tmp_path / "out")["species"]) == set(names.values())
+
+
+def test_a_rerun_in_another_region_starts_afresh(tmp_path, monkeypatch):
+    folder, boxes = (
+        split(sightings(), tmp_path / "in"),
+        [shapely.box(100, 0, 104, 4), shapely.box(100, 0, 102, 4)],
+    )
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(directing, "_tidy", Mock(side_effect=KeyboardInterrupt))
+        protect(folder, tmp_path / "out", within=boxes[0], move="nearest")
+    protect(folder, tmp_path / "out", within=boxes[1], move="nearest")
+    assert read(tmp_path / "out").equals(protect(sightings(), within=boxes[1], move="nearest").data)
+
+
+def test_a_cluster_refuses_a_part_whose_links_are_too_many(tmp_path, monkeypatch, pickling):
+    monkeypatch.setattr(tasks, "MOST_ROWS_SENT", 199)
+    (policy := tmp_path / "policy.toml").write_text(POLICY)
+    folder = split(sightings(), tmp_path / "in")
+    assert protect(folder, policy=policy, dry_run=True).tables[0].rows == 1200
+    with pytest.raises(hb.InputError, match="over 199 rows"):
+        protect(folder, policy=policy, dry_run=True, scheduler="elsewhere")
+
+
+def test_parts_of_a_map_are_protected_and_shuffled(tmp_path):
+    frame = sightings().sort("lat").to_pandas()
+    points = geopandas.points_from_xy(frame.pop("lon"), frame.pop("lat"), crs=4326)
+    whole = geopandas.GeoDataFrame(frame, geometry=points)
+    (tmp_path / "in").mkdir()
+    for start in (0, 600):
+        whole[start : start + 600].to_parquet(tmp_path / f"in/{start}.parquet", index=False)
+    assert protect(tmp_path / "in", tmp_path / "out").tables[0].reordered
+    assert set(geopandas.read_parquet(tmp_path / "out").geometry) == set(protect(whole).data.geometry)

@@ -1,10 +1,14 @@
 """Directing the work on a folder of parts: survey them all, plan once, publish each, and resume after a crash."""
 
+import hashlib
 import math
+import pickle
 import shutil
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +22,6 @@ from hawksbill.release.guard import KnownPlaces
 from hawksbill.release.methods import Method
 from hawksbill.release.parts.cluster import Map, workers
 from hawksbill.release.parts.tasks import (
-    Location,
     Publication,
     Surveyed,
     counts_path,
@@ -47,9 +50,9 @@ def publish_parts(
     scheduler: str | None,
     progress: Progress,
 ) -> Outcome:
-    request.job([Part(parts.folder, parts.paths[0])], progress)  # so that workers are sent any solved matrix
+    request.job(parts.parts[:1], progress)  # so that workers are sent any solved matrix
     with workers(scheduler) as run:
-        surveyed, graph = _survey(parts, request, run, progress)
+        surveyed, graph = _survey(parts, request, run, progress, remote=scheduler is not None)
         surveys = [each.survey for each in surveyed]
         used, ranks = request.used(graph, surveys)
         extent = Extent.of(surveys)
@@ -71,32 +74,33 @@ def publish_parts(
         _tidy(draft)
     unmatched = [name for name in surveyed[0].unmatched if all(name in each.unmatched for each in surveyed)]
     left_out = [f"{parts.others:,} other file{'s' * (parts.others > 1)} in the folder"] * (parts.others > 0)
+    phrases = Counter(phrase for each in surveyed for phrase in each.left_out)
+    left_out += [f"{phrase}, in {count:,} part{'s' * (count > 1)}" for phrase, count in phrases.items()]
     return Outcome(methods, [result], left_out, unmatched)
 
 
 def _survey(
-    parts: Partitions, request: Request, run: Map, progress: Progress
+    parts: Partitions, request: Request, run: Map, progress: Progress, *, remote: bool
 ) -> tuple[list[Surveyed], Graph]:
     """Every part's survey. The first takes over the samples of the others, so memory stays flat."""
     surveyed: list[Surveyed] = []
     graph, rows = Graph(), 0
-    locations = [Location(parts.folder, path) for path in parts.paths]
-    for each, own in run(partial(survey_part, request), locations):
+    for each, own in run(partial(survey_part, request, remote=remote), parts.parts):
         surveyed.append(each)
         if own:
             graph.extend(own)
         first, survey = surveyed[0].survey, each.survey
-        if survey.decided != first.decided or set(survey.table.columns) != set(first.table.columns):
+        if survey.decided != first.decided:
             raise InputError(
-                f"{survey.table.name} differs from {first.table.name} in its columns, or in which of them hold the "
-                "coordinates. Give every part the same columns, and name the coordinates with --lat and --lon."
+                f"{survey.table.name} differs from {first.table.name} in which columns hold the coordinates. "
+                "Name them with --lat and --lon."
             )
         if survey is not first:
             first.take_samples(survey)
             first.marks.merge(survey.marks)
             survey.marks = first.marks
         rows += survey.rows
-        progress("Checking", rows, rows * len(parts.paths) // len(surveyed))
+        progress("Checking", rows, rows * len(parts.parts) // len(surveyed))
     return surveyed, graph
 
 
@@ -117,9 +121,12 @@ def _parts_are_regions(surveyed: Sequence[Surveyed]) -> bool:
 def _signature(parts: Partitions, publication: Publication, methods: Sequence[Method]) -> str:
     """Equal for two runs only if the parts that one finished are right for the other."""
     request, plan = publication.request, publication.plan
-    inputs = [*parts.paths, *request.files]
+    inputs = [*(part.path for part in parts.parts), *request.files]
     versions = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in inputs if path.exists()]
-    settings = [(method.label, method.as_dict()) for method in methods]
+    settings: list[object] = [(method.label, method.as_dict()) for method in methods]
+    if within := request.within:
+        region = pickle.dumps((within.within, within.width, within.shore, within.prior))
+        settings.append(hashlib.sha256(region).hexdigest())
     facts = (__version__, versions, settings, plan.columns, plan.reorder, request.layout, request.blank_bad)
     return request.key.derive(f"unfinished {facts}").fingerprint
 
@@ -159,7 +166,9 @@ def _publish(
         size_bytes = sum(each.size_bytes + _ADDED_BYTES * each.survey.rows for each in surveyed)
         count = max(len(paths), math.ceil(size_bytes / order.BUCKET_BYTES))
         buckets = [(n, draft / f"part-{n:05}{parts.suffix}") for n in range(count)]
-        gather = partial(gather_bucket, Location(parts.folder, parts.paths[0]), paths, count)
+        like = max((survey.table for survey in surveys), key=attrgetter("holds_any_text"))
+        assert isinstance(like, Part)
+        gather = partial(gather_bucket, like, paths, count)
         list(run(gather, [bucket for bucket in buckets if not bucket[1].exists()]))
 
 

@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from hawksbill.errors import InputError
 from hawksbill.formats.partitions import Part
 from hawksbill.release import order
 from hawksbill.release.pipeline import no_progress
@@ -22,27 +24,42 @@ from hawksbill.release.survey import Survey
 from hawksbill.release.transform import Transform
 from hawksbill.store.staging import Staging
 
+MOST_ROWS_SENT = 20_000_000
 _ROW_GROUP = 20_000
-
-
-class Location(NamedTuple):
-    folder: Path
-    path: Path
 
 
 class Surveyed(NamedTuple):
     survey: Survey
     size_bytes: int
     unmatched: list[str]
+    left_out: Sequence[str]
 
 
-def survey_part(request: Request, location: Location) -> tuple[Surveyed, Graph | None]:
-    part = Part(*location)
-    job = request.job([part], no_progress, hold=False)
-    survey = Survey(part, job)
-    return Surveyed(
-        survey, job.held_bytes, request.matcher.unmatched()
-    ), job.links.graph if job.links else None
+def survey_part(request: Request, part: Part, *, remote: bool) -> tuple[Surveyed, Graph | None]:
+    with closing(part):
+        job = request.job([part], no_progress, hold=False)
+        survey = Survey(part, job)
+        _check_lacking(request, part, survey)
+        if remote and job.links and survey.rows > MOST_ROWS_SENT:
+            raise InputError(
+                f"{part.name} has over {MOST_ROWS_SENT:,} rows, and under a policy a cluster holds the links of "
+                "a whole part in memory. Split it, or leave out --scheduler."
+            )
+        surveyed = Surveyed(survey, job.held_bytes, request.matcher.unmatched(), part.source.left_out)
+    return surveyed, job.links.graph if job.links else None
+
+
+def _check_lacking(request: Request, part: Part, survey: Survey) -> None:
+    """A column that only other parts have is blank here, which will not do for coordinates or for a rule."""
+    fix = "Give it the same columns as the other parts."
+    if survey.position and survey.rows and set(part.lacks) & set(survey.position.columns):
+        raise InputError(
+            f"{part.name} lacks the columns {' and '.join(map(repr, survey.position.columns))}. {fix}"
+        )
+    try:
+        request.matcher.check([name for name in part.columns if name not in part.lacks])
+    except InputError:
+        raise InputError(f"{part.name} lacks a column that the policy asks about. {fix}") from None
 
 
 @dataclass(frozen=True)
@@ -60,10 +77,10 @@ class Publication:
         assert isinstance(survey.table, Part)
         transform = Transform(survey, self.plan, self.request.methods(self.used, self.extent), ranks, None)
         batches = transform.in_source_order(no_progress)
-        if path is None:
-            deque(batches, maxlen=0)
-            return transform.result
-        with Staging(force=True) as staging:
+        with closing(survey.table), Staging(force=True) as staging:
+            if path is None:
+                deque(batches, maxlen=0)
+                return transform.result
             counts = staging.create(counts_path(path))  # placed last, so it marks the part as done
             if self.plan.reorder:
                 _write_ranked(
@@ -88,7 +105,7 @@ def saved_result(path: Path) -> TableResult:
     return TableResult("", {}, **fields)
 
 
-def gather_bucket(like: Location, ranked: list[Path], buckets: int, task: tuple[int, Path]) -> None:
+def gather_bucket(like: Part, ranked: list[Path], buckets: int, task: tuple[int, Path]) -> None:
     """Write one range of ranks from every part, in the format of the part `like`."""
     bucket, path = task
     width = 2**64 // buckets
@@ -97,7 +114,7 @@ def gather_bucket(like: Location, ranked: list[Path], buckets: int, task: tuple[
     scans = [pl.scan_parquet(part, glob=False, hive_partitioning=False).filter(wanted) for part in ranked]
     rows = pl.concat(scans, how="diagonal_relaxed").collect().sort(order.RANK).drop(order.RANK)
     with Staging(force=True) as staging:
-        Part(*like).write([rows], path, staging)
+        like.write([rows], path, staging)
 
 
 def _write_ranked(batches: Iterable[pl.DataFrame], path: Path, staging: Staging) -> None:
