@@ -1,25 +1,29 @@
 """Choosing a table's position among the candidates, by their headers and their cells."""
 
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
 import polars as pl
 
 from hawksbill.errors import AmbiguousPosition, InputError, PositionNotFound
-from hawksbill.formats.cells import as_text, is_missing
-from hawksbill.formats.headers import squashed
+from hawksbill.formats.cells import as_text
+from hawksbill.formats.headers import squashed, words
+from hawksbill.formats.locate.absence import zero_is_no_fix
+from hawksbill.formats.locate.advice import advice_on
 from hawksbill.formats.locate.axis import LAT, LON, Axis, Floats
 from hawksbill.formats.locate.crs import Crs, open_crs
+from hawksbill.formats.locate.datums import datum_column, other_datums
 from hawksbill.formats.locate.layout import Layout, named_column
 from hawksbill.formats.locate.names import Candidate, Rank, candidates, lon_comes_first
 from hawksbill.formats.locate.numbers import parse_lengths, tidy
 from hawksbill.formats.locate.pairs import declared_srid, pair_form
 from hawksbill.formats.locate.parts import with_parts
-from hawksbill.formats.locate.position import Position
+from hawksbill.formats.locate.position import Position, lacks_position
 from hawksbill.formats.locate.sides import with_sides
 from hawksbill.formats.locate.vocabulary import VOCABULARY
 from hawksbill.formats.source import Table
+from hawksbill.formats.tables.header import names_axes
 
 _SAMPLE_ROWS = 1000
 _FEWEST_PAST_180 = 3
@@ -41,7 +45,8 @@ class _Trial:
 
     @property
     def beyond_degrees(self) -> bool:
-        return self.readable and bool((self.sizes.max(axis=1) > 360).mean() > 0.5)
+        largest = self.sizes.max(axis=1)
+        return self.readable and bool(2 * (largest > 360).sum() > (largest > 0).sum())
 
 
 def find_position(table: Table, sample: pl.DataFrame, layout: Layout) -> Position:
@@ -67,7 +72,28 @@ def find_position(table: Table, sample: pl.DataFrame, layout: Layout) -> Positio
     _check_units(trial, trust_crs=bool(own_crs and not layout.crs))
     _check_hemisphere(trial)
     _check_zones(trial)
-    return replace(trial.position, wraps=_runs_to_360(trial))
+    position = replace(trial.position, wraps=_runs_to_360(trial), zero_is_blank=_zero_is_blank(trial))
+    if not (position.crs or layout.crs or own_crs) and (datum := datum_column(sample, position.lat.column)):
+        return replace(position, datum=datum, shifted=bool(other_datums(sample[datum])))
+    return position
+
+
+def _zero_is_blank(trial: _Trial) -> bool:
+    """Judged by the first points that are not 0, 0. Survey apps give a child table nothing but those."""
+    position, table = trial.position, trial.position.table
+    if not len(trial.sizes):
+        return False
+    later = (_sizes(position, batch) for batch in table.batches(position.sources))
+    for sizes in chain([trial.sizes], later):
+        if len(others := sizes[sizes.any(axis=1) & np.isfinite(sizes).all(axis=1)]):
+            return zero_is_no_fix(others[:_SAMPLE_ROWS], projected=position.projected)
+    if table.joins:
+        raise PositionNotFound(f"{table.name}: every position is 0, 0.")
+    return False
+
+
+def _sizes(position: Position, rows: pl.DataFrame) -> Floats:
+    return np.abs([reading.values for reading in position.readings(rows)]).T
 
 
 def _runs_to_360(trial: _Trial) -> bool:
@@ -104,10 +130,17 @@ def _choose(table: Table, sample: pl.DataFrame, layout: Layout, crs: Crs | None)
         empty += garbled
     if other_units or empty:
         return (other_units or empty)[0]
-    raise PositionNotFound(
-        f"{table.name}: found no coordinates. Name their columns with --lat and --lon "
-        "(the same column twice, if it holds both)."
-    )
+    raise PositionNotFound(f"{table.name}: found no coordinates. {_why_none(sample)}")
+
+
+def _why_none(sample: pl.DataFrame) -> str:
+    if sample.width == 1 and names_axes(sample.columns[0].split()):
+        return "Its columns seem to be separated by spaces. Save it with commas or tabs between them."
+    options = "--lat and --lon (the same column twice, if it holds both)."
+    for column in sample:
+        if said := advice_on(column):
+            return f"In column {column.name!r}, {said} If they are elsewhere, name them with {options}"
+    return f"Name their columns with {options}"
 
 
 def _try(candidate: Candidate, table: Table, sample: pl.DataFrame, layout: Layout, crs: Crs | None) -> _Trial:
@@ -116,15 +149,15 @@ def _try(candidate: Candidate, table: Table, sample: pl.DataFrame, layout: Layou
     if lat == lon:
         if not layout.crs and (srid := declared_srid(rows[lat])):
             crs = open_crs(f"EPSG:{srid}")
-        stated = lon_comes_first(lat)
-        form = pair_form(rows[lat], lon_first=bool(crs and crs.projected) if stated is None else stated)
+        stated, usual = lon_comes_first(lat), bool(crs and crs.projected) or _is_geometry(rows[lat])
+        form = pair_form(rows[lat], lon_first=usual if stated is None else stated)
         position = Position(table, Axis(LAT, lat), Axis(LON, lon), form, crs)
     elif crs and crs.projected:
         position = Position(table, Axis(LAT, lat), Axis(LON, lon), None, crs)
     else:
         position = Position(table, *with_parts(lat, lon, rows), None, crs)
     position = with_sides(position, rows, layout)
-    sizes = np.abs([reading.values for reading in position.readings(rows)]).T
+    sizes = _sizes(position, rows)
     if not position.projected and not np.isfinite(sizes).all():  # grouped digits or a unit suggest a grid
         cells = (tidy(as_text(cells)) for cells in position.cells(rows))
         lengths = np.abs([parse_lengths(c, decimal_comma=table.decimal_comma).to_numpy() for c in cells]).T
@@ -132,15 +165,22 @@ def _try(candidate: Candidate, table: Table, sample: pl.DataFrame, layout: Layou
     return _Trial(candidate, position, rows, sizes[np.isfinite(sizes).all(axis=1)])
 
 
+def _is_geometry(cells: pl.Series) -> bool:
+    """R's sf writes a point as `c(x, y)`, and flattened GeoJSON as `[x, y]`."""
+    opening = r"^\s*c\(" if {"geometry", "geom"}.isdisjoint(words(cells.name)) else r"^\s*(c\(|\[)"
+    return 2 * as_text(cells).str.contains(opening).sum() > len(cells)
+
+
 def _filled_rows(table: Table, sample: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
     """Rows with something in these columns: from the sample, or else from further down."""
+    distinct = list(dict.fromkeys(columns))
 
     def filled(batch: pl.DataFrame) -> pl.Series:
-        return ~(is_missing(as_text(batch[columns[0]])) & is_missing(as_text(batch[columns[1]])))
+        return ~lacks_position(batch[distinct])
 
     rows = sample.head(_SAMPLE_ROWS)
     rows = rows.filter(filled(rows))
-    if rows.is_empty() and any(filled(batch).any() for batch in table.batches(list(dict.fromkeys(columns)))):
+    if rows.is_empty() and any(filled(batch).any() for batch in table.batches(distinct)):
         rows = next(found for batch in table.batches() if len(found := batch.filter(filled(batch))))
     return rows.head(_SAMPLE_ROWS)
 
@@ -181,7 +221,7 @@ def _typed_marks(trial: _Trial) -> int:
 def _is_copy(trial: _Trial, best: _Trial) -> bool:
     if trial.candidate.subject != best.candidate.subject:
         return False
-    a, b = (np.abs([reading.values for reading in t.position.readings(trial.rows)]) for t in (trial, best))
+    a, b = (_sizes(each.position, trial.rows) for each in (trial, best))
     both = np.isfinite(a) & np.isfinite(b)
     return bool(both.any() and np.median(np.abs(a[both] - b[both])) < 0.001)
 
@@ -193,6 +233,14 @@ def _where(position: Position) -> str:
 def _check_units(trial: _Trial, *, trust_crs: bool) -> None:
     position = trial.position
     if trial.beyond_degrees and not position.projected:
+        if said := advice_on(trial.rows[position.lat.column]):
+            raise InputError(f"{_where(position)} are not degrees: {said}")
+        if zones := _zone_columns(trial):
+            raise InputError(
+                f"{_where(position)} are too large for degrees. If column {zones[0]!r} gives their UTM zone on "
+                'WGS 84, add --crs "UTM <number><N or S>", with N or S for the hemisphere and not the band. '
+                "For any other system, give --crs its EPSG code."
+            )
         raise InputError(
             f"{_where(position)} are too large for degrees. If they are projected, name the system with "
             "--crs, such as --crs EPSG:32612 for UTM zone 12N. If not, check their decimal marks."
@@ -215,12 +263,15 @@ def _check_zones(trial: _Trial) -> None:
     crs = trial.position.crs
     if crs is None or crs.utm_zone is None:
         return
-    for column in trial.rows.columns:
-        if squashed(column) in VOCABULARY["position"]["zone"]:
-            cells = as_text(trial.rows[column]).str.extract(r"^\s*([0-9]{1,2}) ?[A-Za-z]?\s*$")
-            zones = set(cells.drop_nulls().cast(pl.Int64))
-            if len(zones) > 1 and crs.utm_zone in zones:
-                raise InputError(
-                    f"{trial.position.table.name}: column {column!r} holds several UTM zones, and --crs "
-                    "names one. Split the table by zone, or convert it to degrees."
-                )
+    for column in _zone_columns(trial):
+        cells = as_text(trial.rows[column]).str.extract(r"^\s*([0-9]{1,2}) ?[A-Za-z]?\s*$")
+        zones = set(cells.drop_nulls().cast(pl.Int64))
+        if len(zones) > 1 and crs.utm_zone in zones:
+            raise InputError(
+                f"{trial.position.table.name}: column {column!r} holds several UTM zones, and --crs "
+                "names one. Split the table by zone, or convert it to degrees."
+            )
+
+
+def _zone_columns(trial: _Trial) -> list[str]:
+    return [column for column in trial.rows.columns if squashed(column) in VOCABULARY["position"]["zone"]]

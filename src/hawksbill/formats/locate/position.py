@@ -7,8 +7,13 @@ import numpy as np
 import polars as pl
 
 from hawksbill.errors import InputError
+from hawksbill.formats.cells import as_text
+from hawksbill.formats.locate import datums
+from hawksbill.formats.locate.absence import says_missing
+from hawksbill.formats.locate.advice import advice_on
 from hawksbill.formats.locate.axis import Axis, Floats, Reading
 from hawksbill.formats.locate.crs import Crs
+from hawksbill.formats.locate.names import read_header
 from hawksbill.formats.locate.pairs import PairForm
 from hawksbill.formats.source import Table
 
@@ -31,6 +36,12 @@ class Position:
     crs: Crs | None = None
     wraps: bool = False
     """Whether longitudes run from 0 to 360."""
+    zero_is_blank: bool = False
+    """Whether exactly 0, 0 stands for no position."""
+    datum: str | None = None
+    """The column that names each row's datum."""
+    shifted: bool = False
+    """Whether that column is known to name others than WGS 84."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -40,7 +51,12 @@ class Position:
     @property
     def parts(self) -> tuple[str, ...]:
         """Further columns that are read, and must not be published."""
-        return self.lat.parts + self.lon.parts
+        return self.lat.parts + self.lon.parts + ((self.datum,) if self.datum and self.shifted else ())
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """Every column that `read` uses."""
+        return tuple(dict.fromkeys(filter(None, [*self.columns, *self.parts, self.datum])))
 
     @property
     def projected(self) -> bool:
@@ -49,16 +65,22 @@ class Position:
     @property
     def in_degrees(self) -> bool:
         """Whether the numbers in the table are the points themselves."""
-        return not (self.crs or self.wraps)
+        return not (self.crs or self.wraps or self.shifted)
 
     def read(self, batch: pl.DataFrame, first_index: int, *, blank_bad: bool = False) -> Points:
         """The batch's points. `first_index` counts the table's rows before it."""
         y, x = self.readings(batch)
         lat, lon = self._to_wgs84(y.values, x.values)
-        good = (np.abs(lat) <= 90) & (np.abs(lon) <= 180) & ~y.no_side & ~x.no_side
-        if good.all():
+        if self.datum and self.datum in batch:
+            lat, lon = datums.to_wgs84(lat, lon, batch[self.datum])
+        good = (np.abs(lat) <= 90) & (np.abs(lon) <= 180) & ~(y.no_side | x.no_side)
+        if good.all() and y.values.all():
             return Points(lat, lon)
-        bad = ~good & ~(np.isnan(y.values) & np.isnan(x.values))
+        zero = (y.values == 0) & (x.values == 0) & self.zero_is_blank
+        good &= ~zero
+        bad = ~good & ~zero & ~(np.isnan(y.values) & np.isnan(x.values))
+        if bad.any():
+            bad[bad] = ~lacks_position(batch[list(self.columns)].filter(bad)).to_numpy()
         if bad.any() and not blank_bad:
             index = int(bad.argmax())
             column, fault = self._fault(batch.slice(index, 1))
@@ -99,11 +121,18 @@ class Position:
         y, x = self.readings(row)
         for axis, reading in ((self.lat, y), (self.lon, x)):
             if np.isinf(reading.values[0]):
-                return axis.column, "this cannot be read as a coordinate. Correct it."
+                return axis.column, _unreadable(row[axis.column])
             if np.isnan(reading.values[0]):
                 return axis.column, "this coordinate is blank, but the other is not. Fill or clear both."
             if reading.no_side[0]:
                 return axis.column, "the hemisphere is unclear. Add its letter, or give --hemisphere."
+            if abs(reading.values[0]) > 360 and not self.projected and (said := advice_on(row[axis.column])):
+                return axis.column, said
+        if self.datum and self.datum in row and None in datums.other_datums(row[self.datum]).values():
+            return self.datum, (
+                "this datum is not known. Give its code, such as EPSG:4267, "
+                "or add --crs EPSG:4326 to read every row as WGS 84."
+            )
         lat, lon = self._to_wgs84(x.values, y.values)
         swap = "naming the column lon_lat or lat_lon sets their order" if self.form else "see --lat and --lon"
         hint = f"The axes may be swapped: {swap}." if abs(lat[0]) <= 90 and abs(lon[0]) <= 180 else None
@@ -115,3 +144,15 @@ class Position:
         if abs(y.values[0]) > 90:
             return self.lat.column, f"the latitude is out of range (-90 to 90). {hint}"
         return self.lon.column, f"the longitude is out of range (-180 to 180). {hint}"
+
+
+def lacks_position(coordinates: pl.DataFrame) -> pl.Series:
+    """The rows in which each of these columns says that there is none."""
+    return says_missing(coordinates[:, 0]) & says_missing(coordinates[:, -1])
+
+
+def _unreadable(cell: pl.Series) -> str:
+    header = read_header(as_text(cell)[0] or "")
+    if header and not header.weak and not as_text(cell).str.contains("[0-9]").any():
+        return "this looks like the header of another table. Save each table as its own file."
+    return advice_on(cell) or "this cannot be read as a coordinate. Correct it."

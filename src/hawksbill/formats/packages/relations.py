@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from hawksbill.formats.cells import as_text, is_missing
 from hawksbill.formats.headers import words
@@ -13,9 +13,17 @@ _KEY = re.compile(
     r"|(site|station|nest|plot|camera|deployment|transect|colony|event|trap)( (name|code|no|number))?"
 )
 _NO_KEY = re.compile(
-    r".*\b(taxon|taxa|species|name|aphia|type|unit|value|concept|usage) (id|identifier|uuid)"
+    r".*\b(taxon|taxa|species|name|aphia|object|type|unit|value|concept|usage) (id|identifier|uuid)"
 )
 _SYNONYMS = {"individual local identifier": "animal id", "tag local identifier": "tag id"}  # Movebank's
+# How the repeats of KoboToolbox, Survey123 and ODK point to their form.
+_PARENT_KEYS = {
+    "submission uuid": "uuid",
+    "submission id": "id",
+    "parent index": "index",
+    "parent global id": "global id",
+    "parent key": "key",
+}
 
 
 def relate(tables: Sequence[Table]) -> None:
@@ -32,6 +40,25 @@ def relate(tables: Sequence[Table]) -> None:
             table.declared_ids = [*table.declared_ids, column]
             if parent and parent is not table:
                 table.joins = [*table.joins, Join(column, parent, columns[parent])]
+    for child in tables:
+        for join in _to_parents(child, tables):
+            child.joins = [*child.joins, join]
+
+
+def _to_parents(child: Table, tables: Sequence[Table]) -> Iterator[Join]:
+    """Where several joins match a row, the last counts. An index could match in any table, so it is first."""
+    keys = {column: key for column in child.columns if (key := _PARENT_KEYS.get(" ".join(words(column))))}
+    for column, key in sorted(keys.items(), key=lambda item: item[1] != "index"):
+        for parent in tables:
+            joins = (Join(column, parent, own) for own in parent.columns if " ".join(words(own)) == key)
+            yield from (join for join in joins if parent is not child and matches(child, join))
+
+
+def matches(child: Table, join: Join) -> bool:
+    """Whether any row finds its parent, judged by the first batches."""
+    ends = ((child, join.column), (join.parent, join.parent_column))
+    own, theirs = (as_text(next(table.batches([name]))[name]).str.strip_chars() for table, name in ends)
+    return own.filter(~is_missing(own)).is_in(theirs.implode()).any()
 
 
 def _is_unique(table: Table, column: str) -> bool:

@@ -56,6 +56,9 @@ class DelimitedTable(Table):
         check_width(name, len(self.layout.headers))
         self._dialect = self.layout.dialect
         self.columns = distinct_names(self.layout.headers)
+        self._named = {
+            c: header for c, header in zip(self.columns, self.layout.headers, strict=True) if header
+        }
         self.decimal_comma = self._dialect.decimal_comma
         self._plain_blocks: dict[tuple[int, int], tuple[int, int]] = {}
         self._numbered: tuple[int, Counts] = (0, np.empty(0, np.int64))  # the latest batch's start and lines
@@ -154,7 +157,7 @@ class DelimitedTable(Table):
         rows = None if dialect.spaced_quotes else self._regular_rows(data, line)
         if rows is None:
             return None
-        body = data[: rows.size_bytes]
+        body, probe = data[: rows.size_bytes], self._probe(columns)
         # Polars takes the width from the first row, and would unpack text that starts like a compressed file.
         guarded = not rows.filled[0] or body.startswith((b"x", b"(", b"\x1f", codecs.BOM_UTF8))
         if guarded:
@@ -164,19 +167,24 @@ class DelimitedTable(Table):
                 body,
                 has_header=False,
                 schema=dict.fromkeys(self.columns, pl.String),
-                columns=sorted(self.columns.index(column) for column in set(columns)),
+                columns=sorted(self.columns.index(column) for column in {*columns, probe}),
                 separator=dialect.separator,
                 quote_char=dialect.quote,
                 truncate_ragged_lines=True,  # only empty rows can be ragged here
             ).slice(int(guarded))
         except pl.exceptions.PolarsError:
             return None
-        if frame.height != len(rows.filled):
+        if frame.height != len(rows.filled) or (frame[probe] == self._named.get(probe, "")).any():
             return None
         lines = line + np.concatenate([[0], rows.lines_after])
         if rows.filled.all():
             return _Part(frame, lines[:-1], int(lines[-1]), rows.size_bytes)
         return _Part(frame.filter(rows.filled), lines[:-1][rows.filled], int(lines[-1]), rows.size_bytes)
+
+    def _probe(self, columns: list[str]) -> str:
+        """A column in which a repeated header shows. The first may hold a byte order mark."""
+        named = [column for column in self.columns[1:] if column in self._named] or self.columns
+        return next((column for column in named if column in columns), named[0])
 
     def _read_irregular(self, data: bytes, line: int, columns: list[str], *, last: bool) -> _Part:
         content = text.decoded(self.name, data, first_line=line)

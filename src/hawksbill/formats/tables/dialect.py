@@ -22,6 +22,7 @@ from hawksbill.formats.tables.header import (
     names_axes,
     no_header,
     span,
+    whole_header,
 )
 from hawksbill.formats.tables.limits import MAX_CELL_CHARS, MAX_COLUMNS, MAX_TITLE_ROWS
 
@@ -84,8 +85,8 @@ def sniff(name: str, opener: Opener) -> Layout:
     sample = max([s for s in samples if s.is_split] or samples[-1:], key=_Sample.fit)
     if sample.header is None:
         raise no_header(name)
-    headers = sample.rows[sample.header]
-    check_width(name, len(headers))
+    check_width(name, len(sample.rows[sample.header]))
+    headers, header_rows = whole_header(sample.rows, sample.header)
     skip_lines = sample.last_lines[sample.header]
     header_line = lines[skip_lines - 1]
     separator = sample.dialect.separator
@@ -102,19 +103,48 @@ def sniff(name: str, opener: Opener) -> Layout:
             )
     elif all(h.startswith(" ") for h in headers[1:]) and any(f'{separator} "' in line for line in lines):
         dialect = replace(dialect, spaced_quotes=True)
-        headers = _Sample(dialect, lines).rows[sample.header]
-    titles = sum(1 for row in sample.rows[: sample.header] if span(row))
-    below = sample.rows[sample.header + 1 :]
+        headers, _ = whole_header(_Sample(dialect, lines).rows, sample.header)
+    titles = sum(1 for row in sample.rows[: header_rows.start] if span(row))
+    below = sample.rows[header_rows.stop :]
     has_units = bool(below) and margins.is_units(headers, below[0])
+    if _has_row_names(headers, [row for row in below if span(row)], "".join(lines[skip_lines:][:1])):
+        headers = ["", *headers]
     return Layout(
         dialect=dialect,
         headers=headers,
-        skip_lines=sample.last_lines[sample.header + has_units],
+        skip_lines=sample.last_lines[header_rows[-1] + has_units],
         title_rows=titles,
         has_units=has_units,
         fewest_cells=_fewest_cells(headers, [row for row in below if span(row)]),
         spare_cells=_spare_cells(headers, [row for row in below if span(row)]),
     )
+
+
+def with_whole_vectors(cells: list[str]) -> list[str]:
+    """R writes an sf point as `c(102.1, 2.3)`, with no quotes around its comma."""
+    whole: list[str] = []
+    for cell in cells:
+        if whole and whole[-1].startswith("c(") and ")" not in whole[-1] and cell.startswith(" "):
+            whole[-1] += f",{cell}"
+        else:
+            whole.append(cell)
+    return whole
+
+
+def _has_row_names(headers: list[str], rows: list[list[str]], first_line: str) -> bool:
+    """Whether each row starts with a number that has no header, as from R's `write.table`.
+
+    The extra cell could be anywhere, so R's quotes or the place of the coordinates must show that it is first.
+    """
+    if not all(len(row) == len(headers) + 1 and row[0].isdecimal() for row in rows):
+        return False
+    if any(cell.startswith(" ") for row in rows for cell in row) or not any(row[-1] for row in rows):
+        return False
+    axes = axis_columns(headers)
+    as_named, shifted = (
+        any(all(_DECIMAL.fullmatch(row[at + shift]) for at in axes) for row in rows) for shift in (0, 1)
+    )
+    return shifted and (not as_named or bool(re.match(r'"\d+".*[,;|\t]-?\d', first_line)))
 
 
 def _spare_cells(headers: list[str], rows: list[list[str]]) -> int:
@@ -151,10 +181,10 @@ class _Sample:
         self.dialect = dialect
         self.rows: list[list[str]] = []
         self.last_lines: list[int] = []
-        reader = dialect.reader(iter(lines), strict=False)
+        reader, vectors = dialect.reader(iter(lines), strict=False), "c(" in "".join(lines)
         try:
             for row in reader:
-                self.rows.append(row)
+                self.rows.append(with_whole_vectors(row) if vectors else row)
                 self.last_lines.append(reader.line_num)
         except csv.Error:
             pass  # an oversized cell, which is reported with its row when the rows are read

@@ -8,30 +8,46 @@ from typing import Any
 import fastexcel
 import polars as pl
 
-from hawksbill.errors import InputError
+from hawksbill.errors import InputError, PositionNotFound
 from hawksbill.formats.cells import TEXT, as_text
 from hawksbill.formats.frames import FrameTable
 from hawksbill.formats.held import InputFile
-from hawksbill.formats.source import Published, Source
+from hawksbill.formats.locate import Layout, find_position
+from hawksbill.formats.packages.relations import matches, relate
+from hawksbill.formats.source import Published, Source, Table
 from hawksbill.formats.tables import files, margins
 from hawksbill.formats.tables.excel_writer import TIME_ONLY_DAY, write_workbook
-from hawksbill.formats.tables.header import check_width, distinct_names, find_header, no_header
+from hawksbill.formats.tables.header import (
+    check_width,
+    distinct_names,
+    find_header,
+    no_header,
+    repeats,
+    span,
+    whole_header,
+)
 from hawksbill.formats.tables.limits import MAX_TITLE_ROWS, MAX_WORKBOOK_BYTES
 from hawksbill.store.staging import Staging
 
 
 class Sheet(FrameTable):
-    def __init__(self, name: str, grid: pl.DataFrame, *, header: int) -> None:
+    def __init__(self, name: str, grid: pl.DataFrame, *, headers: list[str], header: int) -> None:
+        """`header` is the index of the header's last row."""
         texts = _texts(grid.slice(header))
         filled = texts.select(pl.all().str.strip_chars().fill_null("") != "")
-        used = [column.name for column in filled if column.any()]
-        headers = [cell or "" for cell in texts[used].row(0)]
+        named = dict(zip(grid.columns, headers, strict=True))
+        used = [column.name for column in filled if column.any() or named[column.name].strip()]
+        headers = [named[column] for column in used]
         names = distinct_names(headers)
         rows = filled.select(pl.any_horizontal(pl.all())).to_series().arg_true()[1:]
         has_units = len(rows) > 0 and margins.is_units(headers, _rows_of(texts[used][rows[:1]])[0])
-        totals = margins.count_foot(_rows_of(texts[used][rows[1:].tail(margins.FOOT_ROWS)]))
+        end = rows[-1] + 1 if len(rows) else 0
+        totals = margins.count_foot(_rows_of(texts[used][1 + has_units : end].tail(margins.FOOT_ROWS)))
         self.left_out = [margins.UNITS] * has_units + [margins.TOTALS] * bool(totals)
-        rows = rows[int(has_units) : len(rows) - totals] + header
+        last = used[span(headers) - 1]
+        alike = (texts[last] == named[last]).arg_true()
+        again = [at for at in alike if repeats(headers, _rows_of(texts[used][at])[0])]
+        rows = rows.filter((rows < end - totals) & ~rows.is_in(again))[int(has_units) :] + header
         columns = [_simplest(grid[old].gather(rows)).alias(new) for old, new in zip(used, names, strict=True)]
         super().__init__(name, pl.DataFrame(columns))
         self.spelling = dict(zip(names, headers, strict=True))
@@ -56,9 +72,10 @@ class Workbook(Source):
             top = _rows_of(_texts(grid.head(MAX_TITLE_ROWS + 100)))
             header = find_header(top)
             if header is not None:
-                self._sheets.append(Sheet(name, grid, header=header))
+                headers, header_rows = whole_header(top, header)
+                self._sheets.append(Sheet(name, grid, headers=headers, header=header_rows[-1]))
                 left_out += [f"{phrase} of sheet {number}" for phrase in self._sheets[-1].left_out]
-                if any(cell.strip() for row in top[:header] for cell in row):
+                if any(cell.strip() for row in top[: header_rows.start] for cell in row):
                     left_out.append(f"the rows above the header of sheet {number}")
             elif grid.height:
                 left_out.append(f"sheet {number}, which has no header row")
@@ -70,6 +87,8 @@ class Workbook(Source):
                 else InputError(f"{path.name} has no visible sheet with data.")
             )
         self.tables, self.left_out = self._sheets, left_out
+        if len(self._sheets) > 1:
+            _join(self._sheets)
 
     def check_output(self, path: Path) -> None:
         files.check_suffix(path, [".xlsx"], kind="a workbook")
@@ -77,6 +96,27 @@ class Workbook(Source):
     def write(self, published: Published, path: Path, staging: Staging) -> None:
         sheets = [(sheet.spelling, published[sheet]) for sheet in self._sheets if sheet in published]
         staging.create(path).write(write_workbook(sheets))
+
+
+def _join(sheets: list[Sheet]) -> None:
+    """Mark for publication the sheets that shared ids link, in any number of steps, to one with coordinates."""
+    located = [sheet for sheet in sheets if _has_position(sheet)]
+    relate(sorted(sheets, key=lambda sheet: sheet not in located))
+    links = [{sheet, join.parent} for sheet in sheets for join in sheet.joins if matches(sheet, join)]
+    reached: set[Table] = set(located) or set().union(*links)  # with none, --lat and --lon will name them
+    while more := set().union(*(link - reached for link in links if link & reached)):
+        reached |= more
+    for sheet in sheets:
+        sheet.joins = [join for join in sheet.joins if {sheet, join.parent} in links and sheet in reached]
+        sheet.needs_position = sheet not in reached or (sheet in located and not sheet.joins)
+
+
+def _has_position(sheet: Sheet) -> bool:
+    try:
+        find_position(sheet, sheet.frame, Layout())
+    except InputError as error:
+        return not isinstance(error, PositionNotFound)  # any other is met again, with the user's options
+    return True
 
 
 def _grids(path: InputFile) -> list[pl.DataFrame | None]:

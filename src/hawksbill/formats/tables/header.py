@@ -33,6 +33,40 @@ def find_header(rows: Sequence[Row]) -> int | None:
     return _header_above_data(top, usual) if index is None else index
 
 
+def whole_header(rows: Sequence[Row], index: int) -> tuple[list[str], range]:
+    """The names of the header at this index, and its rows: two, if a label spans several columns."""
+    for top, fits in ((index - 1, _labels_axes), (index, _only_fills_groups)):
+        pair = rows[top : top + 2] if top >= 0 else []
+        if len(pair) == 2 and all(_filled(row) > 1 and not is_data(row) for row in pair):
+            upper, lower = ([*map(str.strip, row), *[""] * (max(map(len, pair)) - len(row))] for row in pair)
+            if fits(upper, lower):
+                groups = [next(filter(None, upper[at::-1]), "") for at in range(len(upper))]
+                return [
+                    f"{group} {cell}".strip() if cell and lower.count(cell) > 1 else cell or above
+                    for group, above, cell in zip(groups, upper, lower, strict=True)
+                ], range(top, top + 2)
+    return list(rows[index]), range(index, index + 1)
+
+
+def _labels_axes(upper: Row, lower: Row) -> bool:
+    """Whether the upper row is no title: it labels the coordinates, and names what the lower leaves blank."""
+    labelled = any(upper[at] for at in axis_columns(lower)[:1]) and not _is_comment(upper)
+    return labelled and any(above and not cell for above, cell in zip(upper, lower, strict=True))
+
+
+def _only_fills_groups(upper: Row, lower: Row) -> bool:
+    """Whether the lower row is no record: its cells are all under labels that span columns."""
+    spanned = {at for at in range(1, span(lower)) if lower[at] and not upper[at]}
+    return spanned | {at - 1 for at in spanned} == {at for at, cell in enumerate(lower) if cell}
+
+
+def repeats(header: Row, row: Row) -> bool:
+    """Whether the row is the header again, as where files were put end to end."""
+    return [cell.strip('\ufeff" ') for cell in row[: span(row)]] == [
+        cell.strip('" ') for cell in header[: span(header)]
+    ]
+
+
 def _header_with_axes(rows: dict[int, Row], usual: int) -> int | None:
     """The first full row that names two axes, if no data above it is as wide."""
     widest_data = 0
@@ -89,8 +123,12 @@ def names_axes(row: Row) -> bool:
     return len(axis_columns(row)) >= 2
 
 
+def has_point(cell: str) -> bool:
+    return bool(_POINT.search(cell[:200]))
+
+
 def is_data(row: Row) -> bool:
-    if any(_POINT.search(cell[:200]) for cell in row):
+    if any(map(has_point, row)):
         return True
     numbers = [cell for cell in row if _NUMBER.fullmatch(cell[:200]) and not _YEAR.fullmatch(cell)]
     counting = len(numbers) > 2 and all(

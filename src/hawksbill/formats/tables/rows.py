@@ -5,14 +5,18 @@ import io
 from collections.abc import Iterator
 
 from hawksbill.errors import InputError
-from hawksbill.formats.tables.dialect import Layout
-from hawksbill.formats.tables.header import span
+from hawksbill.formats.tables.dialect import Layout, with_whole_vectors
+from hawksbill.formats.tables.header import repeats, span
 from hawksbill.formats.tables.limits import MAX_CELL_CHARS
 from hawksbill.formats.tables.text import row_error
 
 _TOO_LARGE = f'a cell is over {MAX_CELL_CHARS:,} characters. Shorten it, or close its quote (").'
 _STRAY = 'a quote (") does not enclose a whole cell. Remove it, or double it and quote the cell.'
 _UNCLOSED = 'a quote (") is never closed. Close it or remove it.'
+_SECTION = (
+    " If it is a note, delete it. If it starts another table, as in BaseCamp's CSV, export GPX instead."
+)
+_UNNAMED = " If every row has one more, such as R's row names, give that column a header."
 
 
 class RowReader:
@@ -23,7 +27,7 @@ class RowReader:
 
     def __init__(self, name: str, layout: Layout, content: str, *, line: int, last: bool) -> None:
         self._name = name
-        self._dialect = layout.dialect
+        self._dialect, self._headers = layout.dialect, layout.headers
         self._widths = range(layout.fewest_cells or span(layout.headers), len(layout.headers) + 1)
         self._spare_cells = layout.spare_cells
         self._stream = io.StringIO(content, newline="")
@@ -51,10 +55,14 @@ class RowReader:
                     problem = _TOO_LARGE if large else _UNCLOSED if unclosed else _STRAY
                     raise self._error(problem) from None
                 cells, lines = mended
-            line, row = self.line, self._fitted(cells) if span(cells) else None
+            line, row = self.line, self._fitted(cells) if self._is_record(cells) else None
             self.line, self.chars_read = line + lines, self._stream.tell()
             if row:
                 yield line, row
+
+    def _is_record(self, cells: list[str]) -> bool:
+        last = span(cells)
+        return bool(last) and not (cells[last - 1] in self._headers and repeats(self._headers, cells))
 
     def _with_backslashes(self) -> tuple[list[str], int] | None:
         """The row, if its inner quotes are escaped with a backslash, as R's `write.table` does."""
@@ -77,10 +85,13 @@ class RowReader:
         width = self._widths[-1]
         if max(map(len, cells)) > MAX_CELL_CHARS:
             raise self._error(_TOO_LARGE)
+        if len(cells) > width:
+            cells = with_whole_vectors(cells)
         if len(cells) < self._widths[0] or span(cells) > width or len(cells) > width + self._spare_cells:
             raise self._error(
                 f"the row has {len(cells)} cell{'s' * (len(cells) > 1)}, and the header has {width}. "
                 "Give it one cell for each column, and quote any cell that holds the separator."
+                + (_SECTION if len(cells) == 1 else _UNNAMED if len(cells) == width + 1 else "")
             )
         return cells + [""] * (width - len(cells))
 
