@@ -34,10 +34,12 @@ _COORDINATES = "|".join(
 )
 _SHORT = r"[0-9]+(?:[.,][0-9]{1,2})?"
 _UNIT = r"\s*(?:[mk]?g|[mc]m|ml)"
-# Whole cells that only look like them: a span of dates, a range, two dimensions, or a fine measurement.
+# Whole cells that only look like them: a span of dates, a range, two dimensions, a fine measurement,
+# or a kind of fix.
 _LOOKALIKES = (
     rf"{DATE}|{NUMBER}|^\s*(?:{_MOMENT}\s*[-–]\s*{_MOMENT}|[0-9]+[.,][0-9]+{_UNIT}"
     rf"|{_SHORT}(?:[-–]| [-–] | to | ?[x×±] ?){_SHORT}(?:{_UNIT})?)\s*$"
+    r"|^[\p{L} .]*(?i:gps\W{0,3}(?:[23]-?d|[0-9]{1,2}))\b[\p{L} .]*$"
 )
 
 
