@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from hawksbill.core.arrays import Floats, Ints, stable_order
+from hawksbill.core.sphere import to_space
 
 
 def correlation(first: Floats, second: Floats) -> float:
@@ -23,6 +24,18 @@ def copy_strength(values: Floats, lat: Floats, lon: Floats) -> float:
     """Near 1 where values are a coordinate on another scale, or its minutes or seconds."""
     parts = [np.abs(axis) * scale % 1 for axis in (lat, lon) for scale in (1, 60)]
     return max(abs(correlation(values, part)) for part in (lat, lon, *parts))
+
+
+def distance_strength(values: Floats, lat: Floats, lon: Floats) -> float:
+    """Near 1 where values are the distance from one point, whose square is linear in a position in space.
+
+    Ranks are compared, or a few sites with animals of very different sizes would fit too.
+    """
+    space = to_space(lat, lon)
+    space -= space.mean(axis=0)
+    squares = (values / np.abs(values).max()) ** 2
+    weights = np.linalg.lstsq(space, squares - squares.mean())[0]
+    return correlation(ranks(squares), ranks((space * weights).sum(axis=1)))
 
 
 def number_dependence(values: Floats, lat: Floats, lon: Floats) -> float:

@@ -1,6 +1,7 @@
 """The check of every kept cell. A header says what a column should hold, not what someone typed in it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +9,7 @@ import polars as pl
 
 from hawksbill.core.arrays import Floats, Mask
 from hawksbill.formats import notation
-from hawksbill.formats.cells import as_numbers, as_text
+from hawksbill.formats.cells import as_numbers, as_text, is_missing
 from hawksbill.formats.locate import Position
 from hawksbill.release import patterns
 from hawksbill.release.names import ALL_WORDS, HARMLESS, PLAIN_WORDS, TOPONYMS, meaning_of
@@ -44,6 +45,10 @@ class KnownPlaces:
         names = pl.concat([self.phrases, pl.Series([] if in_full else self._words, dtype=pl.String)])
         return patterns.as_phrase(text).str.contains_any(pl.lit(names).implode())
 
+    def named_in_taxon(self, text: pl.Series) -> pl.Series:
+        """Species share words with places, so it takes more to find a place among them."""
+        return (self.named_in(text, in_full=True) & patterns.has_toponym(text)) | patterns.says_where(text)
+
 
 def truth_of(position: Position | None, rows: pl.DataFrame, lat: Floats, lon: Floats) -> list[Floats]:
     """Each row's true coordinates, in degrees and, where that differs, as the table writes them."""
@@ -55,6 +60,8 @@ def unsafe_cells(column: pl.Series, decision: Decision, places: KnownPlaces, tru
     """The cells to blank. `truth` is from `truth_of`."""
     if column.dtype.is_temporal() or column.dtype == pl.Boolean or column.null_count() == len(column):
         return np.zeros(len(column), np.bool_)
+    if decision.only:
+        return _unlike(as_text(column), decision.only)
     if column.dtype.is_numeric():
         return _restates(as_numbers(column).to_numpy(), truth)
     text = as_text(column)
@@ -72,11 +79,36 @@ def unsafe_cells(column: pl.Series, decision: Decision, places: KnownPlaces, tru
     return unsafe
 
 
+def captions(rows: pl.DataFrame, published: Sequence[str], lat: Floats) -> Mask:
+    """The rows that look like a section's title, a subtotal or a footnote: no position, and a cell or two."""
+    found = np.isnan(lat)
+    if found.any():
+        filled = sum(~is_missing(as_text(rows[name].filter(found))).to_numpy() for name in published)
+        found[found] = filled <= (2 if len(published) > 2 else 1)
+    return found
+
+
+def unsafe_captions(column: pl.Series, decision: Decision, places: KnownPlaces, rows: Mask) -> Mask:
+    """A header says nothing of those rows, so their words must be plain, or be on a record too."""
+    unsafe = np.zeros(len(column), np.bool_)
+    if rows.any() and decision.content != Content.ANYTHING:
+        unsafe[rows] = unsafe_cells(
+            column.filter(rows), replace(decision, content=Content.FIGURES), places, ()
+        )
+    return unsafe
+
+
 def under_unsafe_terms(column: pl.Series, terms: pl.Series) -> Mask:
     """The filled cells of a long table that measure something, such as a depth, that a column would lose."""
     terms = as_text(terms)
     harmless = [term for term in terms.drop_nulls().unique() if meaning_of(term).role in HARMLESS]
     return (column.is_not_null() & ~terms.is_in(harmless).fill_null(False)).to_numpy()
+
+
+def _unlike(text: pl.Series, pattern: str) -> Mask:
+    values = text.drop_nulls().unique()
+    others = values.filter(~(values.str.contains(pattern) | is_missing(values)))
+    return text.is_in(others.implode()).fill_null(False).to_numpy()
 
 
 def _odd(text: pl.Series) -> pl.Series:
@@ -101,11 +133,11 @@ def _unsafe_text(text: pl.Series, decision: Decision, places: KnownPlaces) -> pl
         return unsafe
     unsafe |= patterns.has_link(text)
     if decision.content == Content.TAXA:
-        unsafe |= places.named_in(text, in_full=True) & patterns.has_toponym(text)
+        unsafe |= places.named_in_taxon(text)
     if decision.content in (Content.NOTES, Content.LABELS):
         unsafe |= patterns.has_place_name(text) | patterns.has_geohash(text) | places.named_in(text)
     if decision.content == Content.LABELS:
-        unsafe |= patterns.word_count(text) > _LONGEST_LABEL_WORDS
+        unsafe |= patterns.mentions_name(text) | (patterns.word_count(text) > _LONGEST_LABEL_WORDS)
     if decision.content == Content.FIGURES:
         unsafe |= ~(patterns.is_plain(text) | text.str.strip_chars().is_in(list(decision.vetted)))
     return unsafe
@@ -114,8 +146,13 @@ def _unsafe_text(text: pl.Series, decision: Decision, places: KnownPlaces) -> pl
 def _restates(numbers: Floats, truth: Sequence[Floats]) -> Mask:
     """Where a number is its row's coordinate, more closely than a measurement would be by chance."""
     sizes, same = np.abs(numbers), np.zeros(len(numbers), np.bool_)
+    large = np.flatnonzero(sizes > 1e4)
+    tolerance = np.where(sizes > 1e4, 1, 1e-4) if len(large) else 1e-4
+    long = large[(sizes[large] >= 1e5) & (sizes[large] < 1e10)]
     for axis in truth:
-        near = np.flatnonzero(np.abs(sizes - np.abs(axis)) < np.where(sizes > 1e4, 1, 1e-4))
+        for scale in (1e4, 1e5, 1e6, 1e7):  # without its decimal point, as in 2316170
+            same[long] |= np.abs(sizes[long] - np.abs(axis[long]) * scale) < max(1, scale / 1e6)
+        near = np.flatnonzero(np.abs(sizes - np.abs(axis)) < tolerance)
         size, true = sizes[near], np.abs(axis[near])
         close = (np.abs(size - true) < 1e-5) | (size == true.round(4)) | (size > 1e4)
         same[near] |= close & ((size != size.round(2)) | (size > 1e4))

@@ -63,10 +63,11 @@ _IDS = (Role.PERSON, Role.EVENT, Role.SITE, Role.INDIVIDUAL)
 _LENGTHS = {"long", "longitud"}  # of an animal, beside another word of measurement
 _DEPTHS = {"depth", "profundidad", "profundidade", "profondeur"}
 
-METHODS: list[str] = _LISTS["values"]["method"].split()
-PLAIN_WORDS: list[str] = _LISTS["values"]["plain"].split()
-TOPONYMS: list[str] = _LISTS["values"]["toponym"].split()
-VOCABULARY_HOSTS: list[str] = _LISTS["values"]["vocabulary_hosts"].split()
+VALUES: dict[str, list[str]] = {topic: text.split() for topic, text in _LISTS["values"].items()}
+PLAIN_WORDS, TOPONYMS = VALUES["plain"], VALUES["toponym"]
+CARRIED = sorted(_PHRASES["carried"])
+ORDINARY_WORDS = ALL_WORDS.union(CARRIED, *VALUES.values())
+_OF_SPECIES = {*VALUES["haunt"], *VALUES["kind"], "long", "tree", "ring", "shore"}
 
 _NAMESPACE = re.compile(
     r"(?i)^(?:(?:dwc|dc|dcterms|gbif):|(?:encounter|occurrence)\.|https?://\S+/|(?:group_[a-z]{2}\d\w{4}/)+)"
@@ -84,6 +85,8 @@ def meaning_of(header: str) -> Meaning:
         return Meaning(asked.role, asked.sure and _known_words(grouped[1] or grouped[2]) <= ALL_WORDS)
     said = _in_order(term.replace("#", " number "))
     found = set(said)
+    if len(said) > 1 and said[-1] in VALUES["creature"] and ALL_WORDS.intersection(said[:-1]) <= _OF_SPECIES:
+        return Meaning(Role.MEASURE, sure=False)  # a table of sites has a column for each species
     dated = len(said) > 1 and said[-2] in _PHRASES["fix"] and said[-1] in ("date", "time", "timestamp")
     role = _role_of(found - {said[-2]} if dated else found)
     if role in (*_IDS, Role.ID, Role.UNKNOWN) and found & _PLURALS and said[0] in _PHRASES["counting"]:
@@ -104,6 +107,20 @@ def subject_of(header: str) -> str:
 
 def names_a_site(header: str) -> bool:
     return subject_of(header) in _WORDS["site"]
+
+
+def asks_for_name(header: str) -> bool:
+    return bool(_known_words(header) & _PHRASES["naming"])
+
+
+def asks_for_taxon(header: str) -> bool:
+    """`prey species` does, and `species site` does not."""
+    said = [word for word in _in_order(header) if word != "name"]
+    return ORDINARY_WORDS.issuperset(said) and not _WORDS["taxon"].isdisjoint(said[-1:])
+
+
+def says_id(header: str) -> bool:
+    return bool(_known_words(header) & (_WORDS["id"] | _WORDS["numbering"]))
 
 
 def describes_outing(header: str) -> bool:

@@ -42,15 +42,18 @@ class Plan:
 
 def make_plan(survey: Survey, places: KnownPlaces, methods: Sequence[Method], *, radius_m: float) -> Plan:
     cells = dict(zip(survey.samples, in_threads(ColumnSample.cells, survey.samples.values()), strict=True))
-    verdicts = in_threads(
-        lambda name: by_values(meaning_of(name), cells[name], places, radius_m=radius_m), cells
-    )
-    vetted = dict(zip(cells, verdicts, strict=True))
-    columns = vetted | dict.fromkeys(_telling(list(cells), places), withhold("its header can name the place"))
-    columns |= survey.decided
+    patterned = {name: decision.only for name, decision in survey.decided.items() if decision.only}
+    open_ = [name for name in cells if name not in patterned]
+    verdicts = in_threads(lambda name: by_values(name, cells[name], places, radius_m=radius_m), open_)
+    vetted = dict(zip(open_, verdicts, strict=True))
+    telling = dict.fromkeys(_telling(list(cells), places), withhold("its header can name the place"))
+    columns = vetted | telling | survey.decided
+    for name, only in patterned.items():
+        if name not in telling and len(cells[name]) and cells[name]["text"].str.contains(only).all():
+            columns[name] = Decision(Treatment.KEEP, "describes the record", only=only)
     columns = {name: columns[name] for name in survey.table.columns if name in columns}
     kept = {name: cells[name]["text"] for name in cells if columns[name].treatment == Treatment.KEEP}
-    times = {n: kept[n] for n in kept if meaning_of(n).role == Role.TIME or vetted[n] == TIME}
+    times = {n: kept[n] for n in kept if meaning_of(n).role == Role.TIME or vetted.get(n) == TIME}
 
     blurs: dict[str, Blur] = {}
     if mixed := sum(method.setting != Publish.WITHHOLD for method in methods) > 1:
@@ -70,8 +73,9 @@ def make_plan(survey: Survey, places: KnownPlaces, methods: Sequence[Method], *,
 def _telling(headers: list[str], places: KnownPlaces) -> pl.Series:
     names = pl.Series(headers, dtype=pl.String)
     unsure = pl.Series([not meaning_of(name).sure for name in headers], dtype=pl.Boolean)
+    bare = patterns.without_idioms(names.str.replace_all("[_.]", " "))
     # "Head" and "track" are in names of places, but in a header they are parts of a measurement.
-    toponym = pl.Series([bool(set(words(name)) & _TOPONYMS) for name in headers], dtype=pl.Boolean)
+    toponym = pl.Series([bool(set(words(name)) & _TOPONYMS) for name in bare], dtype=pl.Boolean)
     named = toponym | patterns.has_place_name(names) | places.named_in(names)
     return names.filter(notation.has_coordinates(names) | (unsure & named))
 

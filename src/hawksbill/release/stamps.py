@@ -21,6 +21,7 @@ GENERALIZATIONS = "dataGeneralizations"
 WITHHELD = "informationWithheld"
 FOOTPRINT = "footprintWKT"
 _FARTHEST_M = 20_037_509
+_OBSCURED_M = (22_000, 32_000)  # the diagonal of iNaturalist's 0.2° cell, from a pole to the equator
 
 Regions = Mapping[Setting, "Confined"]
 """Under --within, the mechanism of each setting."""
@@ -31,8 +32,11 @@ def spelling(term: str, columns: Sequence[str]) -> str:
     return next((column for column in columns if squashed(column).removeprefix("dwc") == term.lower()), term)
 
 
-def uncertainty_columns(columns: Sequence[str]) -> list[str]:
-    return [column for column in columns if meaning_of(column).role == Role.UNCERTAINTY]
+def uncertainty_columns(columns: Sequence[str], *, of: Sequence[str] = ()) -> list[str]:
+    """iNaturalist's public accuracy is not that `of` its private coordinates."""
+    private = any(squashed(column).startswith("private") for column in of)
+    found = [column for column in columns if meaning_of(column).role == Role.UNCERTAINTY]
+    return [column for column in found if not (private and squashed(column).startswith("public"))]
 
 
 def is_darwin_core(columns: Sequence[str]) -> bool:
@@ -51,6 +55,13 @@ def own_uncertainty_m(rows: pl.DataFrame, columns: Sequence[str]) -> Floats:
             numbers = numbers.fill_null(as_numbers(text.str.extract(r"([0-9]+(?:[.,][0-9]+)?)")) * unit)
         metres = np.fmax(metres, numbers.to_numpy())
     return np.ceil(metres.clip(max=_FARTHEST_M), out=metres)
+
+
+def without_latitude(own_m: Floats, *, unless: Mask) -> Floats:
+    """Up to a kilometre where it could be an obscured record's: to the metre, that tells the latitude."""
+    rows = np.flatnonzero((own_m > _OBSCURED_M[0]) & (own_m < _OBSCURED_M[1]) & ~unless)
+    own_m[rows] = np.ceil(own_m[rows] / 1000) * 1000
+    return own_m
 
 
 def appended(existing: pl.Series | None, notes: pl.Series, *, unless: Mask) -> pl.Series:

@@ -54,12 +54,12 @@ class Survey:
         self.decided = by_header(columns, self.position, job.choices, ids=ids, radius_m=job.policy.radius_m)
         """The columns that their header or the user settles. The values decide the others."""
         kept = job.choices.kept(columns)
-        self.samples = {
-            name: ColumnSample(name) for name in columns if name not in self.decided or name in kept
-        }
+        settled = {name for name, decision in self.decided.items() if not decision.only} - kept
+        self.samples = {name: ColumnSample(name) for name in columns if name not in settled}
         named = (name for name in columns if meaning_of(name).role in (Role.PLACE, Role.SITE))
         self.place_names = PlaceNames([name for name in named if name not in kept])
-        self.uncertainty_columns = stamps.uncertainty_columns(columns)
+        points = self.position.columns if self.position else ()
+        self.uncertainty_columns = stamps.uncertainty_columns(columns, of=points)
         self.marks = stamps.Marks(job.policy.settings, self.uncertainty_columns if self.position else [])
         gone = {name for name, decision in self.decided.items() if decision.treatment == Treatment.WITHHOLD}
         self.time = find_time([name for name in columns if name not in gone], first)
@@ -70,8 +70,8 @@ class Survey:
         self.some_points = np.empty((2, 0))
         """An even sample of the whole table, in no order."""
 
-        needed = {*(self.position.parts if self.position else ()), *self.uncertainty_columns, *ids}
-        needed |= {self.steady.individual or ""}
+        needed = {*(self.position.sources if self.position else ()), *self.uncertainty_columns, *ids}
+        needed |= {self.steady.individual or "", *self.samples}
         self._columns = [name for name in table.columns if name in needed or name not in gone]
         plain = self.position.columns if self.position and self.position.in_degrees else ()
         self._held_columns = [name for name in self._columns if name not in plain] or self._columns

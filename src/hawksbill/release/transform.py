@@ -11,7 +11,7 @@ from hawksbill.core.grid import Generalisation
 from hawksbill.formats.cells import as_text
 from hawksbill.release import blurring, pseudonyms, stamps, statement
 from hawksbill.release.crosswalk import Crosswalk
-from hawksbill.release.guard import truth_of, under_unsafe_terms, unsafe_cells
+from hawksbill.release.guard import captions, truth_of, under_unsafe_terms, unsafe_captions, unsafe_cells
 from hawksbill.release.methods import Method, footprints
 from hawksbill.release.order import shuffled
 from hawksbill.release.pipeline import Batch, Progress, blanked, in_threads
@@ -100,6 +100,7 @@ class Transform:
             for method, mask in rows.groups:
                 if self._survey.marks.found(method.setting):
                     before |= mask & (own_m >= method.uncertainty_m)
+            own_m = stamps.without_latitude(own_m, unless=before)
             own_m = blurring.coarse_uncertainty(own_m, stricter & ~before)
             columns |= self._located(rows, own_m, before, result)
         for name in self._plan.treated(Treatment.PSEUDONYM):
@@ -165,12 +166,16 @@ class Transform:
     def _checked(self, batch: Batch, result: TableResult) -> Iterator[pl.Series]:
         """The kept columns, and any notes, without the cells that could give a place away."""
         truth = truth_of(self._survey.position, batch.rows, batch.lat, batch.lon)
+        published = self._plan.treated(Treatment.KEEP) + self._plan.treated(Treatment.PSEUDONYM)
+        stray = captions(batch.rows, published, batch.lat) if self._survey.position else None
         for name, decision in self._plan.columns.items():
             if decision.treatment == Treatment.KEEP or (
                 decision.treatment == Treatment.UPDATE and name in self._notes
             ):
                 column = batch.rows[name]
                 unsafe = unsafe_cells(column, decision, self._plan.places, truth)
+                if stray is not None:
+                    unsafe |= unsafe_captions(column, decision, self._plan.places, stray)
                 if decision.term:
                     unsafe |= under_unsafe_terms(column, batch.rows[decision.term])
                 result.blanked_cells[name] = int(unsafe.sum())

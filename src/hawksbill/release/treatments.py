@@ -1,14 +1,14 @@
 """What happens to a column, and the cases that its header or the user settles."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 from typing import Self
 
 from hawksbill.errors import InputError
 from hawksbill.formats.headers import squashed
 from hawksbill.formats.locate import Position
-from hawksbill.release.names import Role, meaning_of
+from hawksbill.release.names import Role, meaning_of, says_id
 
 LARGEST_RADIUS_WITH_STATE_M = 10_000
 
@@ -26,7 +26,7 @@ class Content(Enum):
 
     ANYTHING = auto()  # the user asked for the column
     NAMES = auto()  # of countries or licences: no link
-    TAXA = auto()  # nor a place that the table names, though "Rock Pigeon" is fine
+    TAXA = auto()  # nor "at Linggi" or a place that the table names, though "Rock Pigeon" is fine
     NOTES = auto()  # nor anything like a place name
     LABELS = auto()  # nor a sentence
     FIGURES = auto()  # numbers, dates, plain words and vetted categories only
@@ -40,6 +40,8 @@ class Decision:
     vetted: frozenset[str] = field(default=frozenset(), repr=False)
     term: str | None = field(default=None, repr=False)
     """In a long table, the column that serves as each cell's header."""
+    only: str | None = field(default=None, repr=False)
+    """The pattern of the only cells that may be kept. A column that holds nothing else is kept after all."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,8 @@ _BY_ROLE = {
     Role.UNCERTAINTY: Decision(Treatment.UPDATE, "now includes the noise"),
     Role.NOTE: Decision(Treatment.UPDATE, "now says what was done", Content.NOTES),
 }
+_ANSWER = r"(?i)^\s*(?:y|n|yes|no|true|false|s[ií]|sim|n[aã]o|oui|non|ja|nein|nee|unknown|unsure|\?)\s*$"
+_WGS84 = r"(?i)^\s*(?:wgs[ _-]?(?:19)?84|epsg:+4326|4326|world geodetic system,? 1984|\W)+$"
 
 
 def by_header(
@@ -128,6 +132,10 @@ def by_header(
             decided[column] = Decision(
                 Treatment.KEEP, "where its type is harmless", Content.LABELS, term=term
             )
+        elif squashed(column).endswith("geodeticdatum"):  # any other datum tells the region
+            decided[column] = replace(_BY_ROLE[Role.COORDINATES], only=_WGS84)
+        elif role in (Role.SITE, Role.EVENT, Role.INDIVIDUAL, Role.ID) and not says_id(column):
+            decided[column] = replace(_BY_ROLE[role], only=_ANSWER)  # `Nest` can ask whether there is one
         elif role in _BY_ROLE:
             decided[column] = _BY_ROLE[role]
     return decided

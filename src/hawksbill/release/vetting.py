@@ -1,5 +1,7 @@
 """Deciding a column's treatment from a sample of its values. What cannot be shown harmless is withheld."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -9,7 +11,7 @@ from hawksbill.formats import notation
 from hawksbill.formats.cells import as_numbers
 from hawksbill.release import dependence, patterns
 from hawksbill.release.guard import KnownPlaces
-from hawksbill.release.names import Meaning, Role
+from hawksbill.release.names import Meaning, Role, asks_for_name, asks_for_taxon, meaning_of
 from hawksbill.release.treatments import Content, Decision, Treatment, withhold
 
 _FEWEST_CELLS = 20  # below this, no test can show a column harmless
@@ -36,9 +38,9 @@ _TOO_UNIFORM = withhold("it barely varies, so it could describe the place")
 _FREE_TEXT = withhold("free text can say where")
 
 
-def by_values(meaning: Meaning, cells: pl.DataFrame, places: KnownPlaces, *, radius_m: float) -> Decision:
+def by_values(header: str, cells: pl.DataFrame, places: KnownPlaces, *, radius_m: float) -> Decision:
     """`cells` holds `text`, `lat` and `lon`, in random order."""
-    text = cells["text"]
+    text, meaning = cells["text"], meaning_of(header)
     known = _KNOWN.get(meaning.role) if meaning.sure else None
     if text.is_empty():
         return known or Decision(Treatment.KEEP, "empty")
@@ -54,10 +56,13 @@ def by_values(meaning: Meaning, cells: pl.DataFrame, places: KnownPlaces, *, rad
     if known is None:
         if meaning.role in (Role.MEASURE, Role.TIME) and _mostly(patterns.is_plain(text)):
             return _KNOWN[meaning.role]
-        return _categories(text, located, places)
+        return _categories(header, text, located, places)
     if meaning.role == Role.LABEL and _mostly(patterns.word_count(text.unique()) > 8):
         return _FREE_TEXT
-    return Decision(Treatment.KEEP, known.reason, Content.LABELS) if meaning.role == Role.MEASURE else known
+    if meaning.role == Role.TIME:
+        return known
+    content = Content.LABELS if meaning.role == Role.MEASURE else known.content
+    return replace(known, content=content, vetted=frozenset(located["text"].unique()))
 
 
 def _numbers(meaning: Meaning, cells: pl.DataFrame, radius_m: float) -> Decision | None:
@@ -67,8 +72,9 @@ def _numbers(meaning: Meaning, cells: pl.DataFrame, radius_m: float) -> Decision
     if _are_coordinates(cells["text"], values, lat, lon, sure=meaning.sure):
         return withhold("holds coordinates")
     if meaning.sure:
-        copied = meaning.role != Role.TIME and len(np.unique(values)) >= _FEWEST_CELLS
-        return _PREDICTS if copied and dependence.copy_strength(values, lat, lon) > 0.99 else None
+        varied = meaning.role != Role.TIME and len(np.unique(values)) >= _FEWEST_CELLS
+        tests = (dependence.copy_strength, dependence.distance_strength)
+        return _PREDICTS if varied and any(test(values, lat, lon) > 0.99 for test in tests) else None
     likely = meaning.role in (Role.MEASURE, Role.TIME, Role.TAXON)
     if len(values) and values.min() == values.max() and values[0] in (0, 1):
         return None
@@ -134,16 +140,13 @@ def _are_coordinates(text: pl.Series, values: Floats, lat: Floats, lon: Floats, 
     return False
 
 
-def _categories(text: pl.Series, cells: pl.DataFrame, places: KnownPlaces) -> Decision:
+def _categories(header: str, text: pl.Series, cells: pl.DataFrame, places: KnownPlaces) -> Decision:
     counts = text.value_counts(name="count")
     values = counts["text"]
     plain = patterns.is_plain(values)
     if _mostly(patterns.has_link(text)):
         return withhold("a link or file name can lead to the exact record")
-    named = (
-        patterns.has_toponym(values) | places.named_in(values) | values.str.contains(r"\p{Lu}\p{Ll}+ \p{Lu}")
-    )
-    if (named & ~plain).any():
+    if (_are_names(header, values, places) & ~plain).any():
         return withhold("can name the place")
     usable = plain | ((counts["count"] >= _FEWEST_PER_CATEGORY) & (patterns.word_count(values) <= 4))
     if len(values) > _MOST_CATEGORIES or counts["count"].filter(~usable).sum() > 0.1 * len(text):
@@ -160,6 +163,16 @@ def _categories(text: pl.Series, cells: pl.DataFrame, places: KnownPlaces) -> De
     if strength > dependence.limit(len(cells)):
         return _PREDICTS
     return Decision(Treatment.KEEP, _SHOWN_HARMLESS, vetted=frozenset(values.filter(usable)))
+
+
+def _are_names(header: str, values: pl.Series, places: KnownPlaces) -> pl.Series:
+    """One word with a capital is as often a category as a name, so that takes a header such as `origin`."""
+    if asks_for_taxon(header):
+        return places.named_in_taxon(values)
+    bare = patterns.without_idioms(values)
+    named = places.named_in(values) | patterns.has_toponym(bare) | patterns.has_long_name(bare)
+    named |= patterns.has_place_name(values) | patterns.mentions_name(values)
+    return named | ~patterns.is_ordinary(values) if asks_for_name(header) else named
 
 
 def _mostly(found: pl.Series | Mask) -> bool:
