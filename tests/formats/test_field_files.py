@@ -74,6 +74,8 @@ def test_headers_and_footers_give_the_clean_result(tmp_path, suffix, text):
     [
         ("species,Position,,eggs\n,N,E,", ["species", "N", "E", "eggs"]),
         ("Linggi nests,,,\n,lat,lon,eggs", ["column 1", "lat", "lon", "eggs"]),
+        ("species,,GPS,\n,lat,lon,eggs", ["species", "lat", "lon", "eggs"]),
+        ("Beach:,,,Linggi\n,lat,lon,", ["column 1", "lat", "lon", "column 4"]),
         ("Linggi nests,,,Draft\n,lat,lon,eggs", ["column 1", "lat", "lon", "eggs"]),
         ("species,lat,lon,\nSanderling,,,lost at Linggi", ["species", "lat", "lon", "column 4"]),
     ],

@@ -46,8 +46,10 @@ def other_datums(cells: pl.Series) -> dict[str, Crs | None]:
 
 def to_wgs84(lat: Floats, lon: Floats, cells: pl.Series) -> tuple[Floats, Floats]:
     """Each point from its own datum. It is infinite where that is not known."""
-    for name, crs in other_datums(cells).items():
-        rows = as_text(cells).eq_missing(name).to_numpy() & (abs(lat) <= 90) & (abs(lon) <= 180)
+    others = other_datums(cells)
+    for crs in set(others.values()):
+        named = as_text(cells).is_in([name for name in others if others[name] is crs]).fill_null(False)
+        rows = named.to_numpy() & (abs(lat) <= 90) & (abs(lon) <= 180)
         lat, lon = lat.copy(), lon.copy()
         lat[rows], lon[rows] = crs.to_wgs84(lat[rows], lon[rows]) if crs else (float("inf"),) * 2
     return lat, lon

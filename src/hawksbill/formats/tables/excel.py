@@ -108,7 +108,7 @@ def _join(sheets: list[Sheet]) -> None:
         reached |= more
     for sheet in sheets:
         sheet.joins = [join for join in sheet.joins if {sheet, join.parent} in links and sheet in reached]
-        sheet.needs_position = sheet not in reached or (sheet in located and not sheet.joins)
+        sheet.needs_position = sheet not in reached or not any(sheet in link for link in links)
 
 
 def _has_position(sheet: Sheet) -> bool:

@@ -35,7 +35,7 @@ def find_header(rows: Sequence[Row]) -> int | None:
 
 def whole_header(rows: Sequence[Row], index: int) -> tuple[list[str], range]:
     """The names of the header at this index, and its rows: two, if a label spans several columns."""
-    for top, fits in ((index - 1, _labels_axes), (index, _only_fills_groups)):
+    for top, fits in ((index - 1, _names_blanks), (index, _only_fills_groups)):
         pair = rows[top : top + 2] if top >= 0 else []
         if len(pair) == 2 and all(_filled(row) > 1 and not is_data(row) for row in pair):
             upper, lower = ([*map(str.strip, row), *[""] * (max(map(len, pair)) - len(row))] for row in pair)
@@ -48,10 +48,11 @@ def whole_header(rows: Sequence[Row], index: int) -> tuple[list[str], range]:
     return list(rows[index]), range(index, index + 1)
 
 
-def _labels_axes(upper: Row, lower: Row) -> bool:
-    """Whether the upper row is no title: it labels the coordinates, and names what the lower leaves blank."""
-    labelled = any(upper[at] for at in axis_columns(lower)[:1]) and not _is_comment(upper)
-    return labelled and any(above and not cell for above, cell in zip(upper, lower, strict=True))
+def _names_blanks(upper: Row, lower: Row) -> bool:
+    """Whether the upper row is no title: it names several blanks of the lower, or one and the coordinates."""
+    blanks = sum(bool(above) and not cell for above, cell in zip(upper, lower, strict=True))
+    labelled = any(upper[at] for at in axis_columns(lower))
+    return blanks + labelled > 1 and not _is_comment(upper) and not upper[0].endswith(":")
 
 
 def _only_fills_groups(upper: Row, lower: Row) -> bool:
