@@ -26,7 +26,7 @@ NAMED = (
     "Moved to Upeh; Taken to Linggi hatchery; taken to upeh; MOVED TO UPEH; Moved To Lake Eyre; "
     "from the Linggi side; nested in Linggi; Seen By Aisha; nesting on Upeh; moved to Hatchery at Upeh; "
     "Reubicado a Tortuguero; On Turtle Beach; Cape May; Forest Upeh; Linggi Beach Patrol; filled.count.soap; "
-    "see filled.count.soap"
+    "see filled.count.soap; moved to The Cove"
 )
 ORDINARY = (
     "Fresh Track; Track Only; On Rock; Feeding On Reef; Rock Crevice; Wire Snare; Perched near Nest; In Flight; "
@@ -74,6 +74,8 @@ def test_titles_and_footnotes_are_blanked_but_records_without_a_position_stay(he
         ("Fix", ["GPS-3D", "GPS-2D"], True),
         ("Fix", ["GPS 2 18 58", "GPS 231617"], False),
         ("Prey species", ["Tokay Gecko", "Cape Gannet"], True),
+        ("curator_ident_taxon_name", ["Chelonia mydas", "Calidris alba"], True),
+        ("Warung name", ["Upeh", "Linggi"], False),
         ("species site", ["Heron Gully", "Egret Flat"], False),
         ("调查人", ["李娜", "王伟"], False),
     ],

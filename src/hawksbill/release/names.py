@@ -110,7 +110,8 @@ def names_a_site(header: str) -> bool:
 
 
 def asks_for_name(header: str) -> bool:
-    return bool(_known_words(header) & _PHRASES["naming"])
+    found = _known_words(header)
+    return bool(found & _PHRASES["naming"]) or ("name" in found and meaning_of(header).role == Role.UNKNOWN)
 
 
 def asks_for_taxon(header: str) -> bool:

@@ -50,7 +50,7 @@ _NO_PLACE = "|".join(
     [
         rf"(?i)^\w+ {_ANY['method']}\b|^(?:fresh|old|recent|animal|no) tracks?$",
         rf"(?:^|\bby )(?:{_ANY['kind']} )?{_ANY['haunt']} {_ANY['creature']}$",
-        rf"\b(?:{_ANY['towards']}|in|on|by|under|over|along) (?:the |a )?(?:{_TOPONYM})$",
+        rf"\b(?:{_ANY['towards']}|in|on|by|under|over|along) (?-i:the |a )?(?:{_TOPONYM})$",
     ]
 )
 

@@ -70,14 +70,16 @@ def make_plan(survey: Survey, places: KnownPlaces, methods: Sequence[Method], *,
     return Plan(columns, reorder, places, blurs, np.fromiter(steady or (), np.uint64), steady_blurs)
 
 
-def _telling(headers: list[str], places: KnownPlaces) -> pl.Series:
+def _telling(headers: list[str], places: KnownPlaces) -> list[str]:
     names = pl.Series(headers, dtype=pl.String)
-    unsure = pl.Series([not meaning_of(name).sure for name in headers], dtype=pl.Boolean)
-    bare = patterns.without_idioms(names.str.replace_all("[_.]", " "))
+    telling = names.filter(notation.has_coordinates(names)).to_list()
+    unsure = pl.Series([name for name in headers if not meaning_of(name).sure], dtype=pl.String)
+    if unsure.is_empty():
+        return telling
+    bare = patterns.without_idioms(unsure.str.replace_all("[_.]", " "))
     # "Head" and "track" are in names of places, but in a header they are parts of a measurement.
-    toponym = pl.Series([bool(set(words(name)) & _TOPONYMS) for name in bare], dtype=pl.Boolean)
-    named = toponym | patterns.has_place_name(names) | places.named_in(names)
-    return names.filter(notation.has_coordinates(names) | (unsure & named))
+    toponym = pl.Series([bool(set(words(name)) & _TOPONYMS) for name in bare])
+    return [*telling, *unsure.filter(toponym | patterns.has_place_name(unsure) | places.named_in(unsure))]
 
 
 def _ties_rows(name: str, sample: pl.Series) -> bool:
