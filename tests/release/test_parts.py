@@ -16,6 +16,7 @@ from helpers import KEY, run, scattered
 
 import hawksbill as hb
 from hawksbill.regions import program
+from hawksbill.release import order
 from hawksbill.release.parts import folder as directing
 from hawksbill.release.parts import tasks
 
@@ -63,12 +64,14 @@ def test_one_plan_covers_a_column_that_is_harmless_within_each_part(tmp_path):
     assert "q7" not in read(tmp_path / "out").columns
 
 
-def test_parts_that_are_regions_are_mixed(tmp_path):
+def test_parts_that_are_regions_are_mixed(tmp_path, monkeypatch):
+    monkeypatch.setattr(order, "BUCKET_BYTES", 100_000)
     strips = pl.concat(
         part.sample(fraction=1, shuffle=True, seed=0) for part in sightings().sort("lat").iter_slices(200)
     )
     protect(split(strips, tmp_path / "in"), tmp_path / "out")
     published = read(tmp_path / "out")
+    assert len(list((tmp_path / "out").iterdir())) > 1
     assert published.sort("count").equals(protect(strips).data.sort("count"))
     assert abs(np.corrcoef(published["lat"], np.arange(1200))[0, 1]) < 0.12
 

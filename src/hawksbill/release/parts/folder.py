@@ -164,7 +164,7 @@ def _publish(
     )
     if shuffle:
         size_bytes = sum(each.size_bytes + _ADDED_BYTES * each.survey.rows for each in surveyed)
-        count = max(len(paths), math.ceil(size_bytes / order.BUCKET_BYTES))
+        count = max(1, math.ceil(size_bytes / order.BUCKET_BYTES))
         buckets = [(n, draft / f"part-{n:05}{parts.suffix}") for n in range(count)]
         like = max((survey.table for survey in surveys), key=attrgetter("holds_any_text"))
         assert isinstance(like, Part)
