@@ -68,6 +68,12 @@ def test_lone_draws_are_no_worse_than_the_raw_histogram(per):
     assert ours < 1.03 * raw
 
 
+def test_tight_colonies_in_wide_cells_are_no_worse_than_the_raw_histogram():
+    points = colonies(20_000, count=300, width_deg=0.002, span_deg=1.8)
+    ours, raw = errors(*points, cell="0.05deg", radius="1km")
+    assert ours < 1.02 * raw
+
+
 def test_cells_that_dwarf_the_noise_hold_plain_counts():
     lat, lon = np.random.default_rng(0).uniform(-60, 60, (2, 30_000))
     published = publish(lat, lon, radius="1km")

@@ -133,6 +133,17 @@ def test_counts_and_ranks_per_beach(tmp_path, from_file):
     assert [tuning.best(name).guarantee.radius_m for name in ("counts", "ranks")] == [100, 100]
 
 
+@pytest.mark.parametrize(("west", "east"), [(179, -179), (179, 181), (-181, -179)])
+def test_a_region_can_cross_the_antimeridian(west, east):
+    frame = pl.DataFrame({"lat": [-17.0] * 4, "lon": [179.5, -179.5, -179.4, 20]})
+    assert true_value(frame, "counts", regions=shapely.box(west, -18, east, -16)).value == 3
+
+
+def test_every_answer_gets_the_deciding_runs():
+    tuning = hb.tune(scattered(30, spread=0.2), conclusion=["eoo", "neighbour", "ranger"])
+    assert [tuning.effect(tuning.best(name), name)["runs"] for name in tuning.findings] == [100] * 3
+
+
 def test_any_function_is_a_conclusion():
     def span(lat, lon):
         lat -= lat.min()

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from hawksbill.core.arrays import Floats, LatLon
+from hawksbill.core.arrays import Floats, Ints, LatLon
 from hawksbill.utility.plane import Cloud, chord_m, degrees
+
+_SAMPLE = 5_000
 
 
 class Attacker:
@@ -15,14 +17,21 @@ class Attacker:
         self._groups = np.unique((column << 32) + row, return_inverse=True)[1]
 
     def miss_m(self, published: Cloud) -> float:
-        return self._best(published)[0]
+        return min(self._misses_m(published))
 
     def guesses(self, published: Cloud) -> LatLon:
-        return degrees(self._best(published)[1])
+        trusting_m, averaging_m = self._misses_m(published)
+        return degrees(
+            published.vectors if trusting_m <= averaging_m else self._means(published, self._groups)
+        )
 
-    def _best(self, published: Cloud) -> tuple[float, Floats]:
-        """The better of trusting each published point and averaging each group's: its median miss and guesses."""
-        sums = np.stack([np.bincount(self._groups, axis) for axis in published.vectors])
-        ways = (published.vectors, (sums / np.linalg.norm(sums, axis=0)).take(self._groups, axis=1))
-        misses = [float(np.median(chord_m(guesses, self._truth.vectors))) for guesses in ways]
-        return min(misses), ways[int(np.argmin(misses))]
+    def _misses_m(self, published: Cloud) -> list[float]:
+        """The median miss in a sample, of trusting each published point and of averaging each group's."""
+        rows = self._truth.shuffled[:_SAMPLE]
+        ways = published.vectors.take(rows, axis=1), self._means(published, self._groups[rows])
+        return [float(np.median(chord_m(way, self._truth.vectors.take(rows, axis=1)))) for way in ways]
+
+    def _means(self, published: Cloud, groups: Ints) -> Floats:
+        sums = np.stack([np.bincount(self._groups, axis)[groups] for axis in published.vectors])
+        means: Floats = sums / np.linalg.norm(sums, axis=0)
+        return means

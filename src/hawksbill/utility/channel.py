@@ -69,7 +69,7 @@ class Channel:
     """
 
     def __init__(self, window: Window) -> None:
-        self.window = window
+        self._window = window
         self._rows, self._columns, row, column = window.lay_out()
         height, width = len(self._rows), len(self._columns)
         self.shape = height, width if width == window.ring else _fast_length(width)
@@ -105,7 +105,7 @@ class Channel:
 
     def centres(self, cells: Ints) -> LatLon:
         row, column = np.divmod(cells, self.shape[1])
-        side_deg = self.window.side_deg
+        side_deg = self._window.side_deg
         lat, lon = (self._rows[row] + 0.5) * side_deg, sphere.wrap((self._columns[column] + 0.5) * side_deg)
         return lat.round(10), lon.round(10)
 
@@ -113,14 +113,14 @@ class Channel:
         """Of the cells, as shares of the window. The columns that only pad the FFT have none."""
         areas = np.zeros(self.shape, np.float32)
         areas[:, : len(self._columns)] = np.cos(
-            np.radians((self._rows[:, None] + 0.5) * self.window.side_deg)
+            np.radians((self._rows[:, None] + 0.5) * self._window.side_deg)
         )
         areas /= areas.sum()
         return areas
 
     def _mix(self, weights: Shares, shares: Shares, *, source: slice, target: slice) -> Shares:
         """From some rows to others. Each step north or south is one long line, which NumPy sums fastest."""
-        (height, width), reach = self.shape, self.window.row_reach
+        (height, width), reach = self.shape, self._window.row_reach
         waves: Shares = np.zeros((height + 2 * reach, width // 2 + 1), np.complex64)
         # With the default norm, NumPy would work in double precision.
         np.fft.rfft(shares[source], norm="ortho", out=waves[reach:-reach][source])
@@ -133,7 +133,7 @@ class Channel:
 
     def _kernel(self, row: int) -> Floats:
         """For each row nearby, the shares of this row's first cell that land in each column."""
-        window, width = self.window, self.shape[1]
+        window, width = self._window, self.shape[1]
         rows, columns = cell_indices(*_landings(row, window.side_deg, window.guarantee), window.side_deg)
         steps = rows.astype(np.int64) - row
         near = (abs(steps) <= window.row_reach) & (abs(columns) <= window.column_reach)

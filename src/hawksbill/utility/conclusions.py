@@ -13,6 +13,7 @@ from hawksbill.utility import plane
 from hawksbill.utility.plane import Cloud
 
 Function = Callable[[Floats, Floats], Any]
+CountRegions = Callable[[Cloud], Floats]
 Wanted = str | Function | Sequence[str | Function] | Mapping[str, Function]
 
 NAMES = ("eoo", "aoo", "counts", "ranks", "mcp", "kernel50", "kernel95", "neighbour", "ranger")
@@ -20,7 +21,6 @@ _GROUPS = {"home-range": ("mcp", "kernel50", "kernel95"), "neighbor": ("neighbou
 
 _CATEGORIES = ("Critically Endangered", "Endangered", "Vulnerable", "above the thresholds")
 _B1_KM2, _B2_KM2 = (100, 5_000, 20_000), (10, 500, 2_000)
-_AOO_SIDE_M = 2_000
 _FEWEST_FIXES, _MOST_INDIVIDUALS, _MOST_RANKED = 5, 10, 300
 
 
@@ -65,7 +65,7 @@ class Study:
     truth: Cloud
     individuals: Ints | None = None
     """A code for each record, or -1."""
-    count_regions: Callable[[Cloud], Floats] | None = None
+    count_regions: CountRegions | None = None
     search_m: float = 500.0
 
     def conclusion(self, name: str) -> Conclusion:
@@ -73,12 +73,7 @@ class Study:
             case "eoo":
                 return self._extent()
             case "aoo":
-                return Conclusion(
-                    "Area of occupancy",
-                    "km²",
-                    lambda c: plane.occupied_km2(c.xy, _AOO_SIDE_M),
-                    thresholds=_B2_KM2,
-                )
+                return self._occupancy()
             case "counts" | "ranks":
                 return self._regional(ranks=name == "ranks")
             case "mcp":
@@ -101,6 +96,9 @@ class Study:
         return Conclusion(
             "Extent of occurrence", "km²", lambda c: plane.polygon_km2(c.xy), thresholds=_B1_KM2
         )
+
+    def _occupancy(self) -> Conclusion:
+        return Conclusion("Area of occupancy", "km²", lambda c: plane.occupied_km2(c.xy), thresholds=_B2_KM2)
 
     def _regional(self, *, ranks: bool) -> Conclusion:
         if self.count_regions is None:

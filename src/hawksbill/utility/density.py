@@ -28,7 +28,7 @@ _DEGREES = dict.fromkeys(("deg", "degree", "degrees", "°"), 1.0)
 _LEFT_OUT = 1e-4  # of the records, at most, lie in the emptiest cells, which are not listed
 _FEW_DRAWS = 30
 # Sides of cells, in units of 1/ε. In cells beyond the widest, the update does worse than a plain count.
-_FINEST, _WIDEST = 0.5, {"place": 3, "record": 6}
+_FINEST, _WIDEST = 0.5, 4
 
 
 @dataclass(frozen=True)
@@ -118,15 +118,22 @@ def _estimate(points: Cloud, guarantee: Guarantee, cell: str | None, output: Pat
     lat, lon, records = points.lat[draws], points.lon[draws], np.bincount(draw_of)
     side_deg = _cell_deg(lat, lon, guarantee, cell)
     window = _finest_window(lat, lon, guarantee, side_deg)
-    if window.side_deg > _WIDEST[guarantee.per] * _scale_deg(guarantee):
+    if window.side_deg > _WIDEST * _scale_deg(guarantee):
         shares, rounds = records / rows, 0
     else:
         channel = Channel(window)
-        grid, rounds = unmix(channel, records)
+        grid, rounds = unmix(channel, records, lonely=_lonely(guarantee, side_deg))
         cells = np.flatnonzero(grid)
         (lat, lon), shares = channel.centres(cells), grid.take(cells).astype(np.float64)
     table = _table(cell_centres(lat, lon, side_deg), shares, rows)
     return Density(guarantee, rows, len(draws), rounds, side_deg, table, output)
+
+
+def _lonely(guarantee: Guarantee, side_deg: float) -> float:
+    """Sharing out a draw pays if its records fill several cells. A place's can, unless the cells are wide."""
+    if guarantee.per == "record":
+        return 0.3
+    return float(np.interp(side_deg / _scale_deg(guarantee), [_FINEST, _WIDEST], [0.8, 0.4]))
 
 
 def _table(centres: LatLon, shares: Floats, rows: int) -> pl.DataFrame:

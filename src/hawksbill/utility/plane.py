@@ -8,10 +8,12 @@ from typing import Any, Self
 import numpy as np
 
 from hawksbill.core.arrays import Floats, Ints, LatLon
+from hawksbill.regions.globe import distinct
 
 _AUTHALIC_RADIUS_M = 6_371_007.2
 _AUTHALIC_SHIFT = 0.0044784  # sin(authalic latitude) = s - this * s * (1 - s²), to 1e-5, on WGS 84
 _STEPS_PER_BANDWIDTH = 3
+_AOO_SIDE_M = 2_000
 _FEW = 1_000  # points, whose hull is quicker found than narrowed down
 
 
@@ -78,16 +80,14 @@ class Cloud:
         return chord_m(self.vectors, (self.truth or self).vectors)
 
     @cached_property
+    def shuffled(self) -> Ints:
+        """The records in a fixed random order, so that the first few are a fair sample."""
+        return np.random.default_rng(0).permutation(len(self.lat))
+
+    @cached_property
     def distinct(self) -> tuple[Ints, Ints]:
         """One record at each distinct point, and each record's index among those."""
-        packed = np.rint(self.lat * 1e7).astype(np.int64) << 32 | np.rint(self.lon % 360 * 1e7).astype(
-            np.int64
-        )
-        order = packed.argsort()
-        starts = np.diff(packed[order], prepend=packed[order[0]] - 1) != 0
-        index = np.empty_like(order)
-        index[order] = starts.cumsum() - 1
-        return order[starts], index
+        return distinct(self.lat, self.lon)
 
     @cached_property
     def tree(self) -> Any:
@@ -133,11 +133,12 @@ def core_polygon_km2(xy: Floats, share: float) -> float:
     return polygon_km2(xy[:, squares <= np.partition(squares, last)[last]])
 
 
-def occupied_km2(xy: Floats, side_m: float) -> float:
-    """The area of the occupied cells: the least of four grids, half a cell apart."""
-    halves = np.floor(xy * (2 / side_m)).astype(np.int64)
-    grids = (np.sort((halves[0] + i >> 1 << 32) + (halves[1] + j >> 1)) for i in (0, 1) for j in (0, 1))
-    return min(int(np.count_nonzero(np.diff(cells))) + 1 for cells in grids) * side_m**2 / 1e6
+def occupied_km2(xy: Floats) -> float:
+    """The area of the occupied 2 km cells: the least of four grids, half a cell apart."""
+    x, y = np.floor(xy * (2 / _AOO_SIDE_M)).astype(np.int32)
+    # The map is under 2**16 cells wide, and keys of 32 bits sort twice as fast as those of 64.
+    grids = (np.sort((x + i) // 2 * 2**16 + (y + j) // 2) for i in (0, 1) for j in (0, 1))
+    return min(int(np.count_nonzero(np.diff(cells))) + 1 for cells in grids) * _AOO_SIDE_M**2 / 1e6
 
 
 def kernel_km2(xy: Floats) -> tuple[float, float]:

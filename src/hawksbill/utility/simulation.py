@@ -1,9 +1,9 @@
 """Releases under throw-away keys, and what each does to the attacker and to the conclusions."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from hawksbill.core.mechanisms import Mechanism, PerPlace, mechanism_for
 from hawksbill.utility.attacker import Attacker
 from hawksbill.utility.conclusions import Conclusion
 from hawksbill.utility.plane import Cloud, chord_m, unit_vectors
+
+T = TypeVar("T")
 
 CONFIDENCE = 0.95
 _MEAN_TO_CENTRE = 0.3826  # from a point in a square, in sides
@@ -62,18 +64,17 @@ class Simulation:
     def __init__(self, truth: Cloud, conclusions: Mapping[str, Conclusion], *, threads: int) -> None:
         self.truth, self.conclusions, self._threads = truth, conclusions, threads
         self.true_values = {name: conclusion.value(truth) for name, conclusion in conclusions.items()}
-        self._sample = np.random.default_rng(0).permutation(len(truth.lat))[:_SAMPLE]
+        self._sample = truth.shuffled[:_SAMPLE]
 
     def trial(self, guarantee: Guarantee, runs: int) -> Trial:
         attacker = Attacker(self.truth, guarantee.radius_m)
 
-        def run(_: int) -> tuple[list[float], dict[str, Outcome]]:
+        def run() -> tuple[list[float], dict[str, Outcome]]:
             mechanism, published = self.release(guarantee)
             misses = [attacker.miss_m(published), self._insider_miss_m(mechanism)]
             return [published.moved_m.mean(), *misses], self._outcomes(published)
 
-        with ThreadPoolExecutor(self._threads) as pool:
-            distances, outcomes = zip(*pool.map(run, range(runs)), strict=True)
+        distances, outcomes = zip(*self._repeat(run, runs), strict=True)
         moved_m = float(np.mean(distances, axis=0)[0])
         _, attacker_m, insider_m = np.median(distances, axis=0).tolist()
         by_name = {name: [each[name] for each in outcomes] for name in self.conclusions}
@@ -82,16 +83,17 @@ class Simulation:
 
     def extend(self, trial: Trial, names: list[str], runs: int) -> None:
         """Give some conclusions more runs."""
-        with ThreadPoolExecutor(self._threads) as pool:
-            for more in pool.map(
-                lambda _: self._outcomes(self.release(trial.guarantee)[1], names), range(runs)
-            ):
-                for name, outcome in more.items():
-                    trial.outcomes[name].append(outcome)
+        for more in self._repeat(lambda: self._outcomes(self.release(trial.guarantee)[1], names), runs):
+            for name, outcome in more.items():
+                trial.outcomes[name].append(outcome)
 
     def release(self, guarantee: Guarantee) -> tuple[Mechanism, Cloud]:
         mechanism = mechanism_for(guarantee, Key.generate())
         return mechanism, self.truth.moved_to(mechanism(self.truth.lat, self.truth.lon))
+
+    def _repeat(self, run: Callable[[], T], runs: int) -> list[T]:
+        with ThreadPoolExecutor(self._threads) as pool:
+            return list(pool.map(lambda _: run(), range(runs)))
 
     def _outcomes(self, published: Cloud, names: list[str] | None = None) -> dict[str, Outcome]:
         outcomes = {}

@@ -1,7 +1,6 @@
 """From a table to what the conclusions need: its points, its individuals and its regions."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +13,8 @@ from hawksbill.formats.cells import as_text, is_missing
 from hawksbill.formats.headers import squashed
 from hawksbill.formats.locate import LocatedTable, find_individual
 from hawksbill.formats.locate.layout import named_column
-from hawksbill.utility.conclusions import Study
+from hawksbill.utility.conclusions import CountRegions, Study
 from hawksbill.utility.plane import Cloud
-
-Counter = Callable[[Cloud], Floats]
 
 
 def make_study(located: LocatedTable, *, regions: Any, individual: str | None, search_m: float) -> Study:
@@ -49,7 +46,7 @@ def _codes(column: pl.Series) -> Ints:
     return (ranks - 1).fill_null(-1).to_numpy()
 
 
-def _by_nearest_record(truth: Cloud, codes: Ints) -> Counter:
+def _by_nearest_record(truth: Cloud, codes: Ints) -> CountRegions:
     """A column draws no borders, so a point counts for the region of the nearest true record that has one."""
     named, regions = codes >= 0, int(codes.max()) + 1
     if not regions:
@@ -65,19 +62,11 @@ def _by_nearest_record(truth: Cloud, codes: Ints) -> Counter:
     return count
 
 
-def _by_polygon(regions: Any) -> Counter:
+def _by_polygon(regions: Any) -> CountRegions:
     from hawksbill.formats.gis.layers import shapely
-    from hawksbill.formats.gis.shapes import read_shapes
-    from hawksbill.formats.gis.systems import converter
 
-    geometries, crs, _ = read_shapes(regions)
-    polygons = shapely.make_valid(geometries[shapely.get_dimensions(geometries) == 2])
-    if not len(polygons):
-        raise InputError("--regions holds no polygons. Give a file of areas, or the name of a column.")
-    if crs:
-        polygons = shapely.transform(polygons, converter(crs, "EPSG:4326"), interleaved=False)
-    if not (abs(shapely.total_bounds(polygons)) <= [360, 90, 360, 90]).all():
-        raise InputError("--regions is not in degrees, and does not name its CRS. Save it with one.")
+    each = [_polygons(shape) for shape in _areas(regions)]
+    polygons, region_of = np.concatenate(each), np.arange(len(each)).repeat([len(parts) for parts in each])
     tree = shapely.STRtree(polygons)
     shapely.prepare(polygons)
 
@@ -87,6 +76,35 @@ def _by_polygon(regions: Any) -> Counter:
         point, polygon = tree.query(shapely.points(lon, lat))
         inside = shapely.intersects_xy(polygons[polygon], lon[point], lat[point])
         records = np.bincount(index)[point[inside]]
-        return np.bincount(polygon[inside], records, minlength=len(polygons)).astype(np.float64)
+        return np.bincount(region_of[polygon[inside]], records, minlength=len(each)).astype(np.float64)
 
     return count
+
+
+def _areas(regions: Any) -> Any:
+    """The shapes that have an area, in degrees."""
+    from hawksbill.formats.gis.layers import shapely
+    from hawksbill.formats.gis.shapes import read_shapes
+    from hawksbill.formats.gis.systems import converter
+
+    shapes, crs, _ = read_shapes(regions)
+    shapes = shapes[shapely.get_dimensions(shapes) == 2]
+    if not len(shapes):
+        raise InputError("--regions holds no polygons. Give a file of areas, or the name of a column.")
+    if crs:
+        shapes = shapely.transform(shapes, converter(crs, "EPSG:4326"), interleaved=False)
+    if not (abs(shapely.total_bounds(shapes)) <= [360, 90, 360, 90]).all():
+        raise InputError("--regions is not in degrees, and does not name its CRS. Save it with one.")
+    return shapes
+
+
+def _polygons(shape: Any) -> Any:
+    """Valid parts. One that runs past the antimeridian is repeated on its other side."""
+    from hawksbill.formats.gis.layers import shapely
+    from hawksbill.regions.shapes import repaired, simple_parts, unwrapped
+
+    parts = repaired(unwrapped(simple_parts(shape)))
+    west, _, east, _ = shapely.bounds(parts).T
+    from_west = shapely.transform(parts[west < -180], lambda xy: xy + np.array([360, 0]))
+    from_east = shapely.transform(parts[east > 180], lambda xy: xy - np.array([360, 0]))
+    return np.concatenate([parts, from_west, from_east])

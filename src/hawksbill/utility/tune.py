@@ -26,7 +26,7 @@ from hawksbill.utility.conclusions import (
 from hawksbill.utility.plane import Cloud
 from hawksbill.utility.simulation import Simulation, Trial
 from hawksbill.utility.study import make_study
-from hawksbill.utility.tuning import Finding, Preview, Tuning, last_holding
+from hawksbill.utility.tuning import Finding, Preview, Tuning, radii_holding
 
 _LADDER_M = [step * 10**power for power in range(6) for step in (1, 2, 5)]
 _FIRST_RUNS, _DECIDING_RUNS, _MOST_RUNS = 20, 100, 10_000
@@ -88,16 +88,9 @@ def tune(
         name: Finding(each.title, each.unit, float(value.mean()), each.category(value))
         for (name, each), value in zip(conclusions.items(), simulation.true_values.values(), strict=True)
     }
-    shown = trials[max(_holding_all(simulation, trials, share) - 1, 0)].guarantee
-    return Tuning(
-        located.table.name,
-        len(study.truth.lat),
-        share,
-        findings,
-        skipped,
-        trials,
-        _preview(simulation, shown),
-    )
+    shown = trials[max(radii_holding(trials, conclusions, share) - 1, 0)].guarantee
+    preview = _preview(simulation, shown)
+    return Tuning(located.table.name, len(study.truth.lat), share, findings, skipped, trials, preview)
 
 
 def _share(tolerance: str | float) -> float:
@@ -131,20 +124,14 @@ def _answerable(
 def _ladder(truth: Cloud, level: float | None, per: Per) -> list[Guarantee]:
     """From 1 m up to the width of the data, and to 10 km at least."""
     top_m = max(10_000, np.ptp(truth.xy, axis=1).max())
-    scale = Guarantee.parse(radius="1km", level=level, per=per).level
-    radii = [m for m in _LADDER_M if m <= top_m and MIN_SCALE_M < m / scale < MAX_SCALE_M]
+    actual_level = Guarantee.parse(radius="1km", level=level, per=per).level
+    radii = [m for m in _LADDER_M if m <= top_m and MIN_SCALE_M < m / actual_level < MAX_SCALE_M]
     return [Guarantee.parse(radius=f"{metres}m", level=level, per=per) for metres in radii]
-
-
-def _holding_all(simulation: Simulation, trials: list[Trial], tolerance: float) -> int:
-    """How many of the smallest radii keep every conclusion."""
-    lasts = [last_holding(trials, name, tolerance) for name in simulation.conclusions]
-    return min(trials.index(last) + 1 if last else 0 for last in lasts)
 
 
 def _refine(simulation: Simulation, trials: list[Trial], tolerance: float, runs: int) -> None:
     """Try a round radius between the last that keeps everything and the first that does not."""
-    if 0 < (index := _holding_all(simulation, trials, tolerance)) < len(trials):
+    if 0 < (index := radii_holding(trials, simulation.conclusions, tolerance)) < len(trials):
         low = trials[index - 1].guarantee
         between = Guarantee.parse(radius=f"{1.5 * low.radius_m}m", level=low.level, per=low.per)
         trials.insert(index, simulation.trial(between, runs))
@@ -152,22 +139,14 @@ def _refine(simulation: Simulation, trials: list[Trial], tolerance: float, runs:
 
 def _confirm(simulation: Simulation, trials: list[Trial], tolerance: float) -> None:
     """A few runs can pass by luck, so each answer gets many, and steps down until it survives them."""
-    while True:
-        unsure = {
-            name: last
-            for name in simulation.conclusions
-            if (last := last_holding(trials, name, tolerance)) and len(last.outcomes[name]) < _DECIDING_RUNS
-        }
-        if not unsure:
-            return
-        for trial in trials:
-            if names := [name for name, last in unsure.items() if last is trial]:
-                simulation.extend(trial, names, _DECIDING_RUNS - _FIRST_RUNS)
+    for index, trial in reversed(list(enumerate(trials, 1))):
+        if names := [name for name in trial.outcomes if radii_holding(trials, [name], tolerance) == index]:
+            simulation.extend(trial, names, _DECIDING_RUNS - _FIRST_RUNS)
 
 
 def _preview(simulation: Simulation, guarantee: Guarantee) -> Preview:
     truth, (_, published) = simulation.truth, simulation.release(guarantee)
-    rows = np.random.default_rng(0).permutation(len(truth.lat))[:_PREVIEW_POINTS]
+    rows = truth.shuffled[:_PREVIEW_POINTS]
     return Preview(
         guarantee.radius_m, truth.lat[rows], truth.lon[rows], published.lat[rows], published.lon[rows]
     )

@@ -1,8 +1,7 @@
 """What a run of `tune` gives back."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,10 +37,10 @@ class Preview(NamedTuple):
     lon: Floats
 
 
-def last_holding(trials: Sequence[Trial], name: str, tolerance: float) -> Trial | None:
-    """The largest radius before the first that fails. One that holds beyond that does so by coincidence."""
-    holding = list(takewhile(lambda trial: trial.share_holding(name, tolerance) >= CONFIDENCE, trials))
-    return holding[-1] if holding else None
+def radii_holding(trials: Sequence[Trial], names: Collection[str], tolerance: float) -> int:
+    """How many of the smallest radii keep these conclusions. One beyond a failure holds by coincidence."""
+    holds = [all(trial.share_holding(name, tolerance) >= CONFIDENCE for name in names) for trial in trials]
+    return [*holds, False].index(False)
 
 
 @dataclass(frozen=True)
@@ -57,8 +56,8 @@ class Tuning:
 
     def best(self, *names: str) -> Trial | None:
         """The trial at the largest radius that keeps these conclusions, or else all."""
-        each = [last_holding(self.trials, name, self.tolerance) for name in names or self.findings]
-        return min(each, key=lambda trial: trial.guarantee.radius_m if trial else 0)
+        holding = radii_holding(self.trials, names or self.findings, self.tolerance)
+        return self.trials[holding - 1] if holding else None
 
     @property
     def largest_radius_m(self) -> float | None:
@@ -119,7 +118,8 @@ class Tuning:
     def summary(self) -> str:
         lines = [
             f"Records: {self.rows:,}. Below is the change in each conclusion that 95% of runs stay within,",
-            "and in brackets the change under a grid that moves the points as far. * marks a failure.",
+            "and in brackets the change under a grid that moves the points as far.",
+            f"* marks a failure: a change of over {percent(self.tolerance)}, or into another IUCN category.",
             "",
             *_aligned(list(self._curves())),
             "",

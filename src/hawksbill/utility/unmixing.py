@@ -12,7 +12,7 @@ _MOST_ROUNDS, _FOLDS, _PATIENCE = 500, 5, 5
 _LEAST_GAIN = 1e-5  # in mean held-out log likelihood
 _STRAY = 1e-3  # the share of draws expected far from all others, so that a lone one decides nothing
 _TINY = 1e-8  # a smaller share is lost in the channel's rounding
-_LONELY = {"place": 0.5, "record": 0.25}  # a draw's own part of all the draws around it
+_HANDOVER = 0.2  # the rise in a draw's own part over which it goes from shared out to left in place
 
 
 def update(channel: Channel, estimate: Shares, observed: Shares, expected: Shares) -> Shares:
@@ -23,14 +23,17 @@ def update(channel: Channel, estimate: Shares, observed: Shares, expected: Share
     return better
 
 
-def unmix(channel: Channel, records: Ints) -> tuple[Shares, int]:
-    """The true shares, and the rounds taken, from the number of records of each of the channel's draws."""
+def unmix(channel: Channel, records: Ints, *, lonely: float) -> tuple[Shares, int]:
+    """The true shares, and the rounds taken, from the number of records of each of the channel's draws.
+
+    A draw that is over the `lonely` part of the evidence around it stays, for sharing it out only blurs it.
+    """
     # A full place says more than a sparse one about where records are, but its draw is no more exact.
     evidence = np.sqrt(records)
     rounds = _best_rounds(channel, evidence)
     prior, expected = next(islice(_estimates(channel, evidence), rounds, None))
     shares = records / records.sum()
-    unmoved = shares * _loneliness(channel)
+    unmoved = shares * ((_own_parts(channel, evidence) - lonely) / _HANDOVER).clip(0, 1)
     moved = update(channel, prior, channel.histogram(shares - unmoved), expected)
     return moved + channel.histogram(unmoved), rounds + 1
 
@@ -69,8 +72,9 @@ def _scores(channel: Channel, seen: Floats, held_out: Floats) -> Iterator[float]
         yield float(weights @ np.log(expected.take(cells).clip(0) + floor))
 
 
-def _loneliness(channel: Channel) -> Floats:
-    """From 0 for a draw among others, to 1 for one alone. Sharing that one out would only blur it again."""
-    around = channel.spread(channel.histogram(np.ones(len(channel.cells)))).take(channel.cells)
-    loneliness: Floats = (channel.staying / around / _LONELY[channel.window.guarantee.per] - 1).clip(0, 1)
-    return loneliness
+def _own_parts(channel: Channel, evidence: Floats) -> Floats:
+    """Each draw's part of the evidence around it: 1 if it is alone."""
+    shares = evidence / evidence.sum()
+    around = channel.spread(channel.histogram(shares)).take(channel.cells)
+    parts: Floats = shares * channel.staying / np.maximum(around, _TINY)
+    return parts
