@@ -1,5 +1,7 @@
 """A release that was kept within a region, fed back in."""
 
+from itertools import product
+
 import numpy as np
 import polars as pl
 import pyproj
@@ -12,6 +14,7 @@ import hawksbill as hb
 UNCERTAINTY = "coordinateUncertaintyInMeters"
 ISLAND = shapely.Point(102, 2).buffer(0.1)
 BEACH = shapely.Polygon([(101.8, 1.8), (102.2, 2.2), (102.2004, 2.2), (101.8004, 1.8)])
+ARCTIC_BEACH = shapely.Polygon([(10, 70), (11, 70.3), (11.001, 70.3), (10.001, 70)])
 SITES = pl.DataFrame({"lat": 2 + np.arange(12) * 0.01371, "lon": 102 + np.arange(12) % 4 * 0.02113})
 
 
@@ -30,16 +33,16 @@ def protect(data, output=None, **options):
 @pytest.mark.parametrize("per", ["place", "record"])
 @pytest.mark.parametrize(
     ("region", "move"),
-    [(ISLAND, "best"), (ISLAND, "nearest"), (BEACH, "best"), (SITES, "best"), (SITES, "optimal")],
+    [*product([ISLAND, BEACH, ARCTIC_BEACH], ["best", "nearest"]), (SITES, "best"), (SITES, "optimal")],
 )
 def test_it_comes_out_unchanged_and_new_rows_are_protected(region, move, per):
     options = {"within": region, "move": move, "per": per}
     first = protect(inside(region), **options).data
-    again = protect(pl.concat([first, inside(region, 20)], how="diagonal"), **options)
+    again = protect(pl.concat([first, inside(region)], how="diagonal"), **options)
     assert again.tables[0].rows_published_before == 300
     assert again.data[:300].equals(first)
     assert again.data[UNCERTAINTY].n_unique() == 1
-    assert not again.data[300:, :2].equals(inside(region, 20))
+    assert not again.data[300:, :2].equals(inside(region))
 
 
 def test_it_is_known_in_a_projection_and_with_uncertainties_of_its_own(tmp_path):

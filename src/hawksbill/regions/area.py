@@ -68,19 +68,23 @@ class Area(Region):
         return lat, lon
 
     def settle(self, lat: Floats, lon: Floats) -> LatLon:
-        """The nearest points that are inside by the margin, as short decimals."""
+        """The nearest points that are inside by the margin, as short decimals. Each latitude's last is odd."""
         lat, lon, metres = self._search(lat, lon, np.full(len(lat), _HALF_WAY_ROUND_M), inner=True)
         if np.isinf(metres).any():
             raise InputError(f"The region is nowhere wider than {2 * MARGIN_M} m. Check its CRS, or --width.")
-        return lat.round(DECIMALS) + 0.0, lon.round(DECIMALS) + 0.0
+        return (2 * np.floor(lat * 10**DECIMALS / 2) + 1) / 10**DECIMALS, lon.round(DECIMALS) + 0.0
 
     def on_margin(self, lat: Floats, lon: Floats) -> Mask:
         """Whether each point is where `settle` brings one from outside, but for rounding."""
-        west, south, east, north = globe.boxes_around(lat, lon, 3 * ROUNDING_M).T
-        lats, lons = np.hstack([lat, south, south, north, north]), np.hstack([lon, west, east, west, east])
-        found = self._search(lats, lons, np.full(len(lats), MARGIN_M), inner=True)
-        away_m = found[2].reshape(5, -1)
-        on: Mask = (away_m[0] <= 2 * ROUNDING_M) & (away_m[1:] > 0).any(axis=0)
+        around = globe.boxes_around(lat, lon, 2.5 * ROUNDING_M)
+        meets = self._any(
+            around, lambda piece, boxes: shapely.intersects(piece.inner.polygons, shapely.box(*boxes.T))
+        )
+        inside = self._any(
+            around,
+            lambda piece, boxes: shapely.contains_properly(piece.inner.polygons, shapely.box(*boxes.T)),
+        )
+        on: Mask = meets & ~inside & (lat.round(DECIMALS - 1) != lat)
         return on
 
     def masses(self, boxes: Floats) -> raster.Masses:
