@@ -10,7 +10,7 @@ from hawksbill.auditing import space
 from hawksbill.auditing.replay import Replay
 from hawksbill.auditing.scene import Sheet
 from hawksbill.auditing.shared import Shared, named_id, needs_another_key, shared_columns
-from hawksbill.core.arrays import Floats, Ints, Mask
+from hawksbill.core.arrays import Floats, Ints, Mask, sample
 from hawksbill.core.sphere import length
 from hawksbill.errors import InputError
 
@@ -168,7 +168,7 @@ def _agreement(shared: list[Shared], true_row: Ints) -> bool | None:
 def _probe(truth: Sheet, published: Sheet, true_row: Ints) -> tuple[Floats, Floats, Floats]:
     """For some paired rows: the published point, the true one, and the next row's true one."""
     rows = np.flatnonzero(true_row >= 0)
-    some = space.sample(len(rows), _PROBE_ROWS)
+    some = sample(len(rows), _PROBE_ROWS)
     own, following = true_row[rows[some]], true_row[np.roll(rows, -1)[some]]
     return published.points[rows[some]], truth.points[own], truth.points[following]
 

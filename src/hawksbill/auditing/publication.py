@@ -1,7 +1,5 @@
 """Reading a release, and what its statement says of how it was made."""
 
-import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +14,7 @@ from hawksbill.formats.opening import input_paths
 from hawksbill.formats.tables.files import reading
 from hawksbill.release.result import Release
 from hawksbill.release.settings import Publish, Setting
+from hawksbill.release.statement import damaged, read_settings
 from hawksbill.release.within import NAMED
 from hawksbill.store.staging import statement_path
 
@@ -67,11 +66,11 @@ def _layouts(truth: Sheet, layout: Layout) -> Iterator[Layout]:
 
 
 def _stated(statement: str, name: str) -> list[Stated]:
+    fields = read_settings(statement, name)
     try:
-        fields = json.loads(re.findall(r"```json(.*?)```", statement, re.DOTALL)[-1])
         return [_stated_setting(each) for each in fields.get("settings", [fields])]
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise InputError(f"{name} has lost its block of settings. Restore it, or move it away.") from None
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise damaged(name) from None
 
 
 def _stated_setting(fields: dict[str, Any]) -> Stated:

@@ -10,7 +10,7 @@ import polars as pl
 
 from hawksbill.auditing import space
 from hawksbill.auditing.result import Spots
-from hawksbill.core.arrays import Floats, Ints, Mask
+from hawksbill.core.arrays import Floats, Ints, Mask, sample
 from hawksbill.core.sphere import length, to_space
 from hawksbill.formats.cells import as_text, is_missing
 from hawksbill.formats.locate import LocatedTable, find_individual, find_time
@@ -53,7 +53,7 @@ class Sheet:
     def time(self) -> tuple[tuple[str, ...], Floats] | None:
         """The columns of the time, and each row's time in seconds."""
         frame = self.located.frame
-        found = find_time(self.others, frame[np.sort(space.sample(len(frame), _SAMPLE_ROWS))])
+        found = find_time(self.others, frame[np.sort(sample(len(frame), _SAMPLE_ROWS))])
         if found is None:
             return None
         return found.columns, found.seconds(frame)
@@ -137,7 +137,7 @@ class Scene:
     @cached_property
     def noise_m(self) -> float:
         """The median displacement. An attacker is taken to know the method, and so this."""
-        some = space.sample(len(self.rows), _SAMPLE_ROWS)
+        some = sample(len(self.rows), _SAMPLE_ROWS)
         return max(float(np.median(length(self.seen[some] - self.true[some]))), 1.0)
 
     @cached_property

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-from hawksbill.auditing import space
 from hawksbill.auditing.replay import Replay
 from hawksbill.auditing.scene import Sheet
+from hawksbill.core.arrays import sample
 from hawksbill.formats.cells import as_numbers, as_text, is_missing
 from hawksbill.formats.headers import squashed
 from hawksbill.formats.locate.layout import named_column
@@ -76,9 +76,7 @@ def _forms(
 
 def _known_share(column: Shared, published: Sheet) -> float:
     """How many of the published cells stand in the true column."""
-    probe = column.published.gather(
-        published.placed[space.sample(len(published.placed), _PROBE_ROWS)]
-    ).drop_nulls()
+    probe = column.published.gather(published.placed[sample(len(published.placed), _PROBE_ROWS)]).drop_nulls()
     known = column.true.filter(column.true.is_in(probe.implode()))
     return int(probe.is_in(known.unique().implode()).sum()) / max(len(probe), 1)
 

@@ -45,11 +45,6 @@ def one_of_each(labels: Ints) -> Ints:
     return mixed[chosen[turn] == mixed]
 
 
-def sample(count: int, most: int) -> Ints:
-    """Up to `most` indices, the same on every run, in a mixed order."""
-    return np.random.default_rng(0).choice(count, min(count, most), replace=False)
-
-
 def means(points: Floats, groups: Ints, weights: Floats | None = None) -> Floats:
     totals = [np.bincount(groups, axis if weights is None else axis * weights) for axis in points.T]
     centres: Floats = np.stack(totals, axis=1) / np.maximum(np.bincount(groups, weights), 1e-300)[:, None]

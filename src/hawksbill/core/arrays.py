@@ -16,6 +16,14 @@ LatLon = tuple[Floats, Floats]
 THREADS = min(os.cpu_count() or 1, 8)
 BLOCK = 80_000
 
+# Once it has freed this much at a time, glibc reuses the memory of arrays and stops faulting it in afresh.
+np.empty(30_000_000, np.uint8)
+
+
+def sample(count: int, most: int) -> Ints:
+    """Up to `most` indices, the same on every run, in a mixed order."""
+    return np.random.default_rng(0).choice(count, min(count, most), replace=False)
+
 
 def stable_order(keys: Ints) -> Ints:
     """A stable argsort by all but the keys' lowest bits. Those take the index, as a plain sort is much quicker."""
@@ -46,8 +54,6 @@ def map_points(move: Callable[[Floats, Floats], LatLon], lat: Floats, lon: Float
         for start in starts:
             fill(start)
     else:
-        # Once it has freed this much, glibc reuses the blocks' memory and stops faulting it in afresh.
-        np.empty(2**24, np.uint8)
         with ThreadPoolExecutor(THREADS) as pool:
             list(pool.map(fill, starts))
     return new_lat, new_lon

@@ -31,11 +31,13 @@ def wrap(lon: Floats) -> Floats:
     return wrapped
 
 
-def distance_m(lat1: Floats, lon1: Floats, lat2: Floats, lon2: Floats) -> Floats:
+def distance_m(
+    lat1: Floats, lon1: Floats, lat2: Floats, lon2: Floats, *, radius_m: float = MEAN_RADIUS_M
+) -> Floats:
     phi1, phi2 = np.radians(lat1), np.radians(lat2)
     across = np.cos(phi1) * np.cos(phi2) * np.sin(np.radians(lon2 - lon1) / 2) ** 2
     haversine = np.sin((phi2 - phi1) / 2) ** 2 + across
-    metres: Floats = 2 * MEAN_RADIUS_M * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
+    metres: Floats = 2 * radius_m * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
     return metres
 
 

@@ -188,7 +188,7 @@ def _clamped(noisy: Point, within: Any) -> Point:
 def _apart_m(one: Point, other: Point) -> float:
     """On the sphere that the noise is drawn on."""
     degrees: Any = (*one, *other)
-    return float(sphere.distance_m(*degrees)) * sphere.RADIUS_M / sphere.MEAN_RADIUS_M
+    return float(sphere.distance_m(*degrees, radius_m=sphere.RADIUS_M))
 
 
 def _point(at: Any) -> Point:

@@ -2,13 +2,16 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from hawksbill import __version__
 from hawksbill.core.grid import Generalisation
 from hawksbill.core.guarantee import COVERAGE, Guarantee
 from hawksbill.core.units import spoken
+from hawksbill.errors import InputError
 from hawksbill.release.methods import Method
 from hawksbill.release.names import meaning_of
 from hawksbill.release.plan import Plan
@@ -119,6 +122,19 @@ def write_statement(
     }
     body = "\n\n".join(f"## {heading}\n\n{text}" for heading, text in sections.items())
     return f"# How the locations in this dataset were protected\n\n{body}\n"
+
+
+def read_settings(statement: str, name: str) -> dict[str, Any]:
+    """The block of settings that a statement ends with."""
+    with suppress(IndexError, ValueError, RecursionError):
+        settings = json.loads(re.findall(r"```json\s([^`]*)```", statement)[-1])
+        if isinstance(settings, dict):
+            return settings
+    raise damaged(name)
+
+
+def damaged(name: str) -> InputError:
+    return InputError(f"{name} does not end with its JSON block of settings. Get the original statement.")
 
 
 def _how(method: Method) -> str:

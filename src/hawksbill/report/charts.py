@@ -5,11 +5,10 @@ from typing import Any
 
 import polars as pl
 
-from hawksbill.core.arrays import Floats
+from hawksbill.core.arrays import Floats, sample
 from hawksbill.core.guarantee import MAX_RADIUS_M, MAX_SCALE_M, MIN_RADIUS_M, MIN_SCALE_M, Per
 from hawksbill.core.units import spoken
 from hawksbill.errors import InputError
-from hawksbill.report.maps import sample
 from hawksbill.utility.tune import tune
 from hawksbill.utility.tuning import Tuning, percent
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from hawksbill.core import sphere
-from hawksbill.core.arrays import Floats, Ints
+from hawksbill.core.arrays import Floats, sample
 from hawksbill.errors import HawksbillError
 
 MOST_POINTS = 20_000
@@ -52,11 +52,6 @@ class Box(NamedTuple):
 
     def corners(self) -> list[list[float]]:
         return [[self.south, self.west], [self.north, self.east]]
-
-
-def sample(rows: int, most: int) -> Ints:
-    """The same rows for any arrays of this length, so that pairs stay together."""
-    return np.sort(np.random.default_rng(0).choice(rows, min(rows, most), replace=False))
 
 
 def map_view(layers: Sequence[Layer]) -> dict[str, Any]:

@@ -1,12 +1,11 @@
 """The noise that a release was made with, from its statement or from what the user says."""
 
-import json
-import re
 from pathlib import Path
 from typing import Any
 
 from hawksbill.core.guarantee import Guarantee
 from hawksbill.errors import InputError
+from hawksbill.release.statement import read_settings
 
 _ABOUT_THE_FILE = {"format", "hawksbill"}
 _MOST_CHARACTERS = 1_000_000
@@ -59,13 +58,4 @@ def _last_json_block(statement: Path) -> dict[str, Any]:
     if not statement.is_file():
         raise InputError(f"The statement {statement} does not exist.")
     with statement.open(encoding="utf-8", errors="replace") as file:
-        blocks = re.findall(r"```json\s([^`]*)```", file.read(_MOST_CHARACTERS))
-    try:
-        settings = json.loads(blocks[-1])
-    except (IndexError, ValueError, RecursionError):
-        settings = None
-    if not isinstance(settings, dict):
-        raise InputError(
-            f"{statement} does not end with a JSON block of settings. Get the original statement."
-        )
-    return settings
+        return read_settings(file.read(_MOST_CHARACTERS), str(statement))

@@ -92,7 +92,6 @@ class Simulation:
         return mechanism, self.truth.moved_to(mechanism(self.truth.lat, self.truth.lon))
 
     def _repeat(self, run: Callable[[], T], runs: int) -> list[T]:
-        np.empty(2**24, np.uint8)  # once it has freed this much, glibc reuses each run's memory
         with ThreadPoolExecutor(self._threads) as pool:
             return list(pool.map(lambda _: run(), range(runs)))
 

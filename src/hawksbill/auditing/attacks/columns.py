@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from hawksbill.auditing import space
 from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
-from hawksbill.core.arrays import Floats, Ints
+from hawksbill.core.arrays import Floats, Ints, sample
 from hawksbill.core.sphere import METRES_PER_DEGREE, length, to_space
 from hawksbill.core.units import spoken
 from hawksbill.formats import notation
@@ -49,7 +48,7 @@ def _columns(scene: Scene) -> Iterator[Guesses]:
 
 def _copies(scene: Scene, column: str) -> Iterator[_Copy]:
     filled = np.flatnonzero(scene.published.located.frame[column].is_not_null().to_numpy()[scene.rows])
-    some = np.sort(filled[space.sample(len(filled), _MOST_ROWS)])
+    some = np.sort(filled[sample(len(filled), _MOST_ROWS)])
     for numbers in _numbers(scene.text(column, some)):
         usable = np.flatnonzero(np.abs(numbers) < 1e100)
         usable = usable[np.unique(scene.truth.same_point[scene.record[some[usable]]], return_index=True)[1]]

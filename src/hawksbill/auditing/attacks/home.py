@@ -8,7 +8,7 @@ from hawksbill.auditing import space
 from hawksbill.auditing.attacks.averaging import averages
 from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
-from hawksbill.core.arrays import Floats, Ints
+from hawksbill.core.arrays import Floats, Ints, sample
 from hawksbill.core.sphere import length
 
 _FEWEST_FIXES = 20
@@ -43,7 +43,7 @@ def _tracks(scene: Scene) -> Iterator[Ints]:
         who = scene.individual[candidates]
         for individual in longest:
             rows = candidates[who == individual]
-            yield rows[space.sample(len(rows), _MOST_FIXES)]
+            yield rows[sample(len(rows), _MOST_FIXES)]
 
 
 def _estimates(scene: Scene, rows: Ints) -> Iterator[tuple[Floats, bool]]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from hawksbill.auditing import space
 from hawksbill.auditing.scene import Attack, Guesses, Scene
+from hawksbill.core.arrays import sample
 from hawksbill.core.sphere import length
 
 _MOST_SITES = 20_000
@@ -36,7 +37,7 @@ def _same_point(scene: Scene) -> Iterator[Guesses]:
     known[scene.draw[scene.distinct]] = scene.distinct
     site = scene.truth.same_point[scene.record]
     sought = np.flatnonzero(site != site[known[scene.draw]])
-    sought = sought[space.sample(len(sought), _MOST_SITES)]
+    sought = sought[sample(len(sought), _MOST_SITES)]
     yield Guesses(scene.true[known[scene.draw[sought]]], scene.true[sought], scene.draw[sought], judged=False)
 
 

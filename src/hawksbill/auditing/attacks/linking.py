@@ -9,7 +9,7 @@ import numpy as np
 
 from hawksbill.auditing import space
 from hawksbill.auditing.scene import Scene
-from hawksbill.core.arrays import Ints
+from hawksbill.core.arrays import Ints, sample
 from hawksbill.core.sphere import length
 
 _PROBE_ROWS = 20_000
@@ -43,7 +43,7 @@ def _repeats(scene: Scene) -> Iterator[Groups]:
     """By the true point itself, as the worst case, and by each column whose values keep to one spot."""
     everything = np.arange(len(scene.rows))
     yield from _grouped(scene, everything, scene.truth.same_point[scene.record], ())
-    some = space.sample(len(everything), _PROBE_ROWS)
+    some = sample(len(everything), _PROBE_ROWS)
     for column in scene.published.others:
         probe = scene.filled(column, some)
         if len(probe) and len(_compact(scene, probe, space.codes(scene.text(column, probe)))):

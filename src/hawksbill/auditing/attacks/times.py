@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hawksbill.auditing import space
 from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
-from hawksbill.core.arrays import Floats, Ints
+from hawksbill.core.arrays import Floats, Ints, sample
 from hawksbill.core.sphere import apart_m, length
 from hawksbill.release.steady import off_line_m
 
@@ -30,7 +29,7 @@ def moving_means(
     for window in _WINDOWS:
         first = np.arange(0, len(visits) - window + 1, window)
         first = first[series[visits[first]] == series[visits[first + window - 1]]]
-        members = visits[first[space.sample(len(first), _MOST_ROWS // window), None] + np.arange(window)]
+        members = visits[first[sample(len(first), _MOST_ROWS // window), None] + np.arange(window)]
         at = scene.seen[rows[members]].mean(axis=1)
         sought = rows[np.searchsorted((clock[1:] + clock[:-1]) / 2, clock[members].mean(axis=1))]
         proven = (apart_m(at, scene.true[sought]) <= NEAR * scene.radius_m) & (window > _FEWEST_TO_PROVE)

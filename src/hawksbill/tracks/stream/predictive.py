@@ -50,8 +50,6 @@ class Predictive:
         return point[0], point[1]
 
     def _is_near(self, lat: float, lon: float, last: list[float]) -> bool:
-        apart_m = (
-            float(sphere.distance_m(*np.array([lat, lon, *last]))) * sphere.RADIUS_M / sphere.MEAN_RADIUS_M
-        )
+        apart_m = float(sphere.distance_m(*np.array([lat, lon, *last]), radius_m=sphere.RADIUS_M))
         noise = self._random.expovariate(_TEST_SHARE) - self._random.expovariate(_TEST_SHARE)
         return apart_m * self._epsilon < _NEAR + noise
