@@ -161,3 +161,24 @@ def test_a_path_is_only_a_path(tmp_path, suffix):
     for part in list(tmp_path.glob("in.*")):
         part.rename(folder / part.name.upper())
     assert protect(folder / f"in{suffix}".upper()).exit_code == 0
+
+
+@pytest.mark.parametrize("given", ['"12"', '{"1": 0, "2": 0}', "[true, false]", '["1_30", "2"]'])
+def test_what_python_alone_would_take_for_two_numbers(tmp_path, given):
+    (path := tmp_path / "in.geojson").write_text(f'{{"type": "Point", "coordinates": {given}}}')
+    assert "row 1" in refused(path)
+
+
+def test_a_decimal_comma_in_a_track(tmp_path):
+    (path := tmp_path / "in.kml").write_text("<Placemark><Track><coord>10,07 2</coord></Track></Placemark>")
+    assert "row 1" in refused(path)
+
+
+def test_kml_with_full_width_digits_and_a_field_named_like_a_pattern(tmp_path):
+    data = '<ExtendedData><Data name="^a$"><value>1</value></Data></ExtendedData><Point>'
+    outputs = []
+    for text in (MARK, MARK.replace("102.07", "１０２．０７")):
+        (path := tmp_path / "in.kml").write_text(text.replace("<Point>", data), encoding="utf-8")
+        assert protect(path, "--force", "--keep", "(^a$)").exit_code == 0
+        outputs.append((tmp_path / "out/safe.kml").read_bytes())
+    assert outputs[0] == outputs[1]

@@ -169,11 +169,19 @@ TYPED = {
         "5.7312°S",
         '="-5.7312"',
         "-5.7312°",
+        *("－５．７３１２", "ー５。７３１２", "　－５，７３１２"),
     ],
     49.590278: [
         *("49°35'25\"N", "49º 35’ 25” N", "49° 35′ 25″ north", "N49 35 25", "49:35:25N", "49-35-25 N"),
         *("49d35m25sN", "49°35'25''N", "49N35'25", "49 deg 35' 25.00\" N", "+49 35 25", "49o35'25\"N"),
         *("N. 49°35´25´´", "49Â°35'25\"N", "'49 35 25 N", "49°35.416667'N"),
+        *(
+            "49D35M25SN",
+            "49d 35m 25 s N",
+            "４９°３５′２５″Ｎ",
+            "４９度３５分２５秒　Ｎ",
+            "Ｎ４９＊３５＇２５＂",
+        ),
     ],
 }
 
@@ -197,7 +205,19 @@ def test_typings(lat, typed):
             "12.5 30 N",
             "12 30.5 10 N",
         ),
-        *("-12.5 N", "12.5 E", "N 12.5 S", "12.5 km", "1.234.567", "12.5'", "٣٤", "", "NA", "12 30 15"),
+        *(
+            "-12.5 N",
+            "12.5 E",
+            "N 12.5 S",
+            "12.5 km",
+            "1.234.567",
+            "12.5'",
+            "٣٤",
+            "1.5²",
+            "",
+            "NA",
+            "12 30 15",
+        ),
     ],
 )
 def test_a_bad_cell_is_refused_without_its_value_or_blanked(typed):
@@ -237,6 +257,19 @@ def test_degrees_and_minutes_need_a_hemisphere():
     assert point(cells, hemisphere="NW") == (49.5, -124.25)
     assert point(cells | {"lon": "-124 15"}) == (49.5, -124.25)
     assert point({"Lat (S)": "49 30", "Long (°W)": "124.25"}) == (-49.5, -124.25)
+
+
+@pytest.mark.parametrize("typed", ["17D25M12S", "17d 25m 12 s", "17 deg 25 min 12 s"])
+def test_an_s_for_seconds_is_not_south(typed):
+    assert point({"lat": typed, "lon": "2"}, hemisphere="N") == (17.42, 2)
+    with pytest.raises(InputError, match="--hemisphere"):
+        point({"lat": typed, "lon": "2"})
+    assert point({"lat": "17d25m12S", "lon": "2"}) == (-17.42, 2)
+
+
+def test_an_e_between_degrees_and_minutes_is_no_exponent():
+    assert read({"lat": ["47N22"] * 2, "lon": ["8E01", "0E30"]}).lon == pytest.approx([8 + 1 / 60, 0.5])
+    assert point({"lat": "4.7e1", "lon": "8E01"}) == (47, 80)
 
 
 def test_a_sign_or_letter_beats_the_option():
@@ -290,6 +323,7 @@ def test_a_column_of_letters_signs_decimal_degrees():
         ("position", "17°30'00\"S 130°15'00\"E", "-1.25 0.00001"),
         ("position", "E130 15.0 S17 30.0", "-1.25 0.00001"),
         ("position", "lon: 130.25, lat: -17.5", "-1.25, 0.00001"),
+        ("position", "（－１７．５，　１３０．２５）", "(-1.25, 0.00001)"),
         ("geometry", "POINT (130.25 -17.5)", "POINT (0.00001 -1.25)"),
         ("WKT", "Point Z (130.25 -17.5 812)", "POINT (0.00001 -1.25)"),
         ("geom", "SRID=4326;POINT(130.25 -17.5)", "SRID=4326;POINT(0.00001 -1.25)"),
@@ -304,10 +338,38 @@ def test_both_in_one_cell(header, typed, written):
     assert point({header: written}) == (-1.25, 1e-5)
 
 
-@pytest.mark.parametrize("typed", ["17.5", "17,5", "LINESTRING (1 2, 3 4)", "1.5, 2.5, 3.5", "1.5,"])
+UNCLEAR = ["S 10 7,5 E", "N 4,8,27 37,7", '{"coordinates": [41,5, 6,6]}']
+
+
+@pytest.mark.parametrize(
+    "typed", ["17.5", "17,5", "LINESTRING (1 2, 3 4)", "1.5, 2.5, 3.5", "1.5,", *UNCLEAR]
+)
 def test_a_cell_that_is_no_pair_is_refused(typed):
     with pytest.raises(InputError, match="row 4, column 'x9'"):
         read({"x9": ["1.5, 2.5", "1.5, 2.5", typed]}, lat="x9", lon="x9")
+
+
+@pytest.mark.parametrize("typed", ["8.5, lat: 47", "lon=8 30,0 E lat=47", "N47 0, 8E30", "47 N,8 30 E"])
+def test_a_pair_is_cut_and_ordered_as_it_says(typed):
+    assert point({"gps": typed}, lat="gps", lon="gps") == (47, 8.5)
+
+
+def test_a_row_in_another_srid_is_refused():
+    cells = {"geom": [f"SRID={code};POINT(681200.5 3535287.5)" for code in (32612, 32612, 32613)]}
+    with pytest.raises(InputError, match="row 4"):
+        read(cells)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [{"y": ["463.000,25"], "x": [x]} for x in ("155.000", "155.000 m")]
+    + [{"lat_lon": ["463.000,25 155.000"]}],
+)
+def test_points_group_thousands_where_commas_mark_decimals(cells):
+    table = Sheet(cells)
+    table.decimal_comma = True
+    y, x = find_position(table, table.frame, Layout(crs="EPSG:28992")).readings(table.frame)
+    assert (y.values[0], x.values[0]) == (463_000.25, 155_000)
 
 
 def test_plain_degrees_are_written_untouched_but_for_negative_zero():

@@ -126,3 +126,17 @@ def test_a_codec_that_is_no_encoding_is_refused(tmp_path):
     core = section("core", "Occurrence", "o.txt", "- sex", form='encoding="undefined"')
     with pytest.raises(hb.InputError, match="encoding"):
         hb.protect(archive(tmp_path, [core], {"o.txt": "1,male"}), radius="1km", key=KEY)
+
+
+def test_broken_json_is_refused_with_its_line(tmp_path):
+    (package(tmp_path / "in") / "datapackage.json").write_text('{\n"title": "a",\n"b"}')
+    with pytest.raises(hb.InputError, match="JSON at line 3"):
+        hb.protect(tmp_path / "in", tmp_path / "out", radius="1km", key=KEY)
+
+
+def test_spaces_after_commas_do_not_empty_the_coverage(tmp_path):
+    for table in package(tmp_path / "in").glob("*.csv"):
+        table.write_text(table.read_text().replace(",2020", ", 2020").replace(",Aus", ", Aus"))
+    hb.protect(tmp_path / "in", tmp_path / "out", radius="1km", key=KEY)
+    written = json.loads((tmp_path / "out/datapackage.json").read_text("utf-8"))
+    assert (written["temporal"]["start"], len(written["taxonomic"])) == ("2020-05-30", 1)

@@ -232,6 +232,37 @@ def test_damage_is_refused_and_never_crashes(tmp_path, suffix):
         protect(path)
 
 
+def test_a_jpeg_never_carries_metadata_as_part_of_its_coding(tmp_path):
+    data, note = photo(tmp_path / "a.jpg").read_bytes(), b"\0\x0d" + SECRET.encode()
+    tables = data.index(b"\xff\xdb")
+    mislabelled = [data[:2] + bytes([0xFF, marker]) + note + data[2:] for marker in b"\xc1\xc4\xda\xdb\xdd"]
+    overlong = data[: tables + 3] + b"\x52" + data[tables + 4 : tables + 69] + b"\xff\xfe" + note
+    for damaged in (*mislabelled, overlong + data[tables + 69 :], data[:-50] + data + bytes(70_000) + data):
+        with pytest.raises(Unfit, match="damaged"):
+            bare.bare(damaged, name="a.jpg")
+
+
+@pytest.mark.parametrize(("compression", "change"), [("tiff_lzw", 200), ("raw", -200)])
+def test_a_tiff_strip_of_the_wrong_size_neither_takes_in_tags_nor_loses_pixels(tmp_path, compression, change):
+    path = photo(tmp_path / "a.tif", compression=compression, description=SECRET)
+    with Image.open(path) as image:
+        (size,) = image.tag_v2[279]
+    right, wrong = (struct.pack("<HHII", 279, 4, 1, each) for each in (size, size + change))
+    with pytest.raises(Unfit, match="damaged"):
+        bare.bare(path.read_bytes().replace(right, wrong) + bytes(200), name="a.tif")
+
+
+def test_a_tiff_that_contradicts_itself_is_refused(tmp_path):
+    data = photo(tmp_path / "a.tif").read_bytes()
+    with pytest.raises(Unfit, match="damaged"):
+        bare.bare(data.replace(struct.pack("<HHI", 284, 3, 1), struct.pack("<HHI", 262, 3, 1)), name="a.tif")
+
+
+def test_a_jfif_header_that_is_cut_short_goes(tmp_path):
+    data = photo(tmp_path / "a.jpg").read_bytes()
+    assert bare.bare(data[:4] + b"\0\7JFIF\0" + data[20:], name="a.jpg") == data[:2] + data[20:]
+
+
 def test_wrong_suffixes_are_explained(tmp_path):
     path = photo(tmp_path / "a.png")
     with pytest.raises(InputError, match="PNG photo"):

@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 
 import hawksbill as hb
 from hawksbill.core import units
+from hawksbill.formats.packages.credit import credit
 from hawksbill.release.policy.rules import read_policy
-from hawksbill.release.policy.taxa import Entry, Identification
+from hawksbill.release.policy.taxa import Entry, Identification, read_list
 
 EXAMPLES = int(os.environ.get("HAWKSBILL_EXAMPLES", "25"))
 seeded = settings(max_examples=EXAMPLES, derandomize=True, database=None, deadline=None)
@@ -84,3 +85,48 @@ def test_any_headers_and_cells_are_protected_or_refused(policy, columns, mixed):
         release = hb.protect(frame, key=KEY, **({"policy": policy} if mixed else {"radius": "1km"}))
         assert len(release.data) == 3
         assert str(frame["lon"][0]) not in release.data.write_csv() + release.summary() + release.statement
+
+
+@pytest.mark.parametrize("line", ["level = true", "synonyms = false"])
+def test_true_and_false_are_no_numbers_or_names(policy, line):
+    policy.write_text(f'[default]\npublish = "exact"\n[[rule]]\ntaxon = "Aus"\nradius = "1km"\n{line}')
+    with pytest.raises(hb.InputError, match=r"rule 1.*true or false"):
+        read_policy(policy)
+
+
+def test_publish_is_read_in_any_case(policy):
+    policy.write_text('[default]\npublish = "Withhold "')
+    assert read_policy(policy).default == "withhold"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Details,Other\nspecies,synonyms\nAus bus,Cus bus", "species,synonyms\n<i>Aus bus</i>&nbsp;,Cus bus"],
+)
+def test_a_species_list_under_two_headers_or_in_italics(tmp_path, text):
+    (tmp_path / "list.csv").write_text(text)
+    assert [entry.names for entry in read_list(tmp_path / "list.csv")] == [{("aus", "bus"), ("cus", "bus")}]
+
+
+def test_row_numbers_are_not_taken_for_a_list_of_species(tmp_path):
+    (tmp_path / "list.csv").write_text("No,Listed as\n1,Aus bus")
+    with pytest.raises(hb.InputError, match="column of names"):
+        read_list(tmp_path / "list.csv")
+
+
+def test_long_runs_of_one_character_end():
+    """A pattern that backtracks over them would take hours."""
+    with pytest.raises(hb.InputError):
+        units.metres("1" * 1_000_000)
+    assert Entry.of("Aus" + " " * 1_000_000 + "bus").names == {("aus", "bus")}
+
+
+@pytest.mark.parametrize("text", ["2.316123", "At ２．３１６１２３，１０２．０７０４５６"])
+def test_a_credit_is_no_coordinate(text):
+    assert credit(text) is None
+
+
+@pytest.mark.parametrize("typed", ["２．３１６１２３", "Aus bus ２°１８′５８″Ｎ", "Aus bus 2度18分58秒"])
+def test_full_width_coordinates_in_a_kept_column_are_blanked(typed):
+    frame = scattered(20, species=["Aus bus"] * 19 + [typed])
+    assert set(hb.protect(frame, radius="1km", key=KEY).data["species"]) == {"Aus bus", None}

@@ -20,7 +20,7 @@ _PER_METRE = {f"{per}{name}": 1 / size for name, size in _METRES.items() for per
 
 # A comma before exactly three digits could group thousands or mark decimals, so it is not read.
 _QUANTITY = re.compile(
-    r"(?P<number>(?:0,\d+|\d+,(?:\d{1,2}|\d{4,})|\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)"
+    r"(?P<number>(?:0,\d+|\d+,(?:\d{1,2}|\d{4,})|\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d{1,2})?)"
     r"\s*(?P<unit>[a-z/°][a-z/ ]*)",
     re.ASCII,
 )

@@ -1,6 +1,15 @@
 """What numbers, dates and coordinates look like inside a cell or a line of text."""
 
+import unicodedata
+
 import polars as pl
+
+# Only this block is normalised: elsewhere, NFKC would turn º into o, and a footnote's ² into a digit.
+FULL_WIDTH = {
+    **{chr(code): unicodedata.normalize("NFKC", chr(code)) for code in (0x3000, *range(0xFF01, 0xFF5F))},
+    **dict(zip("ー。、゜度分秒", "-.,°°'\"", strict=True)),
+}
+"""What Japanese and Chinese keyboards give for plain digits, letters and signs."""
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?"
@@ -45,4 +54,4 @@ _LOOKALIKES = (
 
 def has_coordinates(text: pl.Series) -> pl.Series:
     """Coordinates in any notation, among other text. A lone number is judged by its value instead."""
-    return text.str.contains(_COORDINATES) & ~text.str.contains(_LOOKALIKES)
+    return text.str.replace_many(FULL_WIDTH).str.contains(_COORDINATES) & ~text.str.contains(_LOOKALIKES)

@@ -78,8 +78,8 @@ def _shapes(name: str, geometries: list[Any]) -> Any:
     rows, pairs = [], []
     for index, geometry in enumerate(geometries):
         try:
-            if geometry and geometry["type"] == "Point" and geometry["coordinates"]:
-                x, y, *_ = geometry["coordinates"]
+            if geometry and geometry["type"] == "Point" and (given := geometry["coordinates"]):
+                x, y, *_ = given if isinstance(given, list) else []
                 if (x, y) != (None, None):
                     pairs.append((coordinate(x), coordinate(y)))
                     rows.append(index)

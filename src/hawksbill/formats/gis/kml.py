@@ -1,6 +1,5 @@
 """KML and KMZ. Only placemarks are read: no link is followed, and no view, style or folder is kept."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -121,7 +120,7 @@ def _part(element: Element) -> Any:
 
 
 def _pairs(element: Element) -> list[tuple[float, float]]:
-    tuples = re.sub(r"\s*,\s*", ",", element.findtext("coordinates") or "").split()
+    tuples = ",".join(map(str.strip, (element.findtext("coordinates") or "").split(","))).split()
     return [_pair(text.rstrip(",").split(",")) for text in tuples]
 
 
@@ -139,7 +138,8 @@ def _tracks(name: str, root: Element, types: dict[str, str]) -> Layer:
             marks.append(number)
             for point in track.findall("coord"):
                 time = (next(times, Element("when")).text or "").strip()
-                if numbers := (point.text or "").replace(",", " ").split():
+                if parts := (point.text or "").split():  # among spaces, a comma may be a decimal mark
+                    numbers = [part.rstrip(",") for part in parts] if parts[1:] else parts[0].split(",")
                     records.append(cells | {"time": time or None})
                     pairs.append(_pair(numbers))
     shapes = shapely.points(np.reshape(pairs, (-1, 2)))

@@ -15,6 +15,7 @@ from hawksbill.core.arrays import Floats
 from hawksbill.errors import InputError, require
 from hawksbill.formats.gis import FORMATS
 from hawksbill.formats.held import InputFile, size_of
+from hawksbill.formats.notation import FULL_WIDTH
 from hawksbill.formats.tables import files
 from hawksbill.store.staging import Staging
 
@@ -23,6 +24,7 @@ shapely = require("shapely", extra="gis")
 WGS84 = "EPSG:4326"
 MAX_TEXT_BYTES = 1_000_000_000  # of GeoJSON, GPX and KML, which are parsed whole
 
+_PLAIN = str.maketrans(FULL_WIDTH | {"−": "-"})
 _CONTAINED = {".zip": "shapefile"} | dict.fromkeys(files.PARQUET, "geoparquet")
 
 
@@ -98,8 +100,10 @@ def counted(counts: Counter[str]) -> list[str]:
 
 def coordinate(given: Any) -> float:
     """Infinite where it is no number, so that the row is refused, or blanked on request, like any other."""
+    if isinstance(given, str):  # Python would read 1_30 as 130
+        given = None if "_" in given else given if given.isascii() else given.translate(_PLAIN)
     try:
-        value = float(given)
+        value = math.inf if isinstance(given, bool) else float(given)
     except (ValueError, TypeError, OverflowError):
         return math.inf
     return value if math.isfinite(value) else math.inf

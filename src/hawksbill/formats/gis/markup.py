@@ -10,6 +10,7 @@ import polars as pl
 from hawksbill.formats.cells import as_text
 from hawksbill.formats.gis.layers import Points
 from hawksbill.formats.packages.xml import local_name
+from hawksbill.formats.tables.header import distinct_names
 
 PART = "\0part"  # the handle: which track or segment a point is in
 X, Y = "\0x", "\0y"
@@ -27,7 +28,8 @@ def without_namespaces(root: Element) -> Element:
 
 def frame_of(records: list[dict[str, Any]]) -> pl.DataFrame:
     names = dict.fromkeys(name for record in records for name in record)
-    return pl.DataFrame({name: [record.get(name) for record in records] for name in names})
+    columns = ([record.get(name) for record in records] for name in names)
+    return pl.DataFrame(dict(zip(distinct_names(names), columns, strict=True)))
 
 
 def escaped(column: pl.Series) -> pl.Series:

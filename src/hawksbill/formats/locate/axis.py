@@ -16,6 +16,8 @@ Mask = NDArray[np.bool_]
 LAT, LON = "NS", "EW"
 """An axis goes by its letters, the positive one first."""
 
+_ONLY_LOOKS_PLAIN = {False: r"^[0-9]+[eE][0-9]", True: r"\.[0-9]{3}$"}  # 8E01 in degrees, 155.000 in metres
+
 
 class Reading(NamedTuple):
     values: Floats
@@ -38,6 +40,9 @@ class Axis:
 
     signed: bool = False
     """Whether the table puts minus signs on degrees and minutes, so that those with none are positive."""
+
+    has_minutes: bool = False
+    """Whether the table gives degrees and minutes, so that 8E01 is not 80."""
 
     letter_o: str | None = None
     """E if O is Ost, W if it is Oeste."""
@@ -64,6 +69,8 @@ class Axis:
         numbers = cells.cast(pl.Float64, strict=False)
         if numbers.null_count() > cells.null_count() and not projected:
             numbers = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        if cells.dtype == pl.String and (decimal_comma if projected else self.has_minutes):
+            numbers = numbers.set(cells.str.contains(_ONLY_LOOKS_PLAIN[projected]).fill_null(False), None)
         values = numbers.to_numpy(writable=True)
         no_side = np.zeros(len(values), dtype=bool)
         if not projected and self.side == self.letters[1]:

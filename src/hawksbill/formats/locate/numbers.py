@@ -4,17 +4,19 @@ import polars as pl
 
 from hawksbill.formats.cells import MISSING
 from hawksbill.formats.locate.vocabulary import meanings
+from hawksbill.formats.notation import FULL_WIDTH
 
 COMPASS = meanings("compass")
 
 _LOOKALIKES = {
-    **dict.fromkeys("−–—‐‑‒－", "-"),
+    **dict.fromkeys("−–—‐‑‒", "-"),
     **dict.fromkeys("\u00a0\u2007\u2009\u202f\t\r\n", " "),
     **dict.fromkeys("\u200b\u200e\u200f\u202a\u202c\ufeffÂ", ""),
     **dict.fromkeys("º˚⁰ᵒ∘*\ufffd", "°"),
     **dict.fromkeys("′’‘´`ʹʼ", "'"),
     **dict.fromkeys("″”“ʺ˝¨", '"'),
 }
+_LOOKALIKES |= {wide: _LOOKALIKES.get(plain, plain) for wide, plain in FULL_WIDTH.items()}
 _NUMBER = r"[0-9]+(?:\.[0-9]+)?"
 _DEGREES = r"(?:°|degrees|deg|d)"
 _MINUTES = r"(?:'|min|m)"
@@ -24,6 +26,8 @@ _ANGLE = (
     rf"""(?: *(?:{_MINUTES}|[:_ -]) *(?P<seconds>{_NUMBER}) *(?:"|''|'|sec)?| *{_MINUTES})?| *{_DEGREES})?"""
     r" *(?P<after>[a-zü]+)?\.?$"
 )
+# In 4d5m6s and 4D5M6S the last letter is no hemisphere, as it is in 4d5m6S.
+_S_FOR_SECONDS = r"(?:(m(?:in)? *[0-9.,]+) *s|(M(?:IN)? *[0-9.,]+) *S)((?i:[nsewo]?))\b"
 
 
 def tidy(text: pl.Series) -> pl.Series:
@@ -81,7 +85,7 @@ def parse_angles(text: pl.Series) -> pl.DataFrame:
         .lazy()
         .select(
             pl.col("cell")
-            .str.replace(r"(m *[0-9.,]+)s", '${1}"')  # in 4d5m6s, the s is not south
+            .str.replace(_S_FOR_SECONDS, '${1}${2}"${3}')
             .str.to_lowercase()
             .str.replace_all(r"([0-9]) *[.,] *([0-9])", "${1}.${2}")
             .str.extract_groups(_ANGLE)
@@ -101,15 +105,18 @@ def parse_lengths(text: pl.Series, *, decimal_comma: bool) -> pl.Series:
     """Tidy eastings or northings, perhaps with grouped digits and a unit; null if unreadable."""
     cell = pl.col("cell")
     grouped_by_commas = cell.str.contains(r"^-?\d{1,3}(,\d{3})+(\.\d*)?$")
+    grouped_by_points = cell.str.contains(r"^-?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$")
     if decimal_comma:
         grouped_by_commas &= cell.str.contains(r",.*[,.]")
+    else:
+        grouped_by_points &= cell.str.contains(r"\..*[,.]")
     return (
         text.str.replace_all(r"(?i)^[en] *|m? *[en]?$|[ ']", "")
         .to_frame("cell")
         .select(
             pl.when(grouped_by_commas)
             .then(cell.str.replace_all(",", ""))
-            .when(cell.str.contains(r"^-?\d{1,3}(\.\d{3})+,\d+$"))
+            .when(grouped_by_points)
             .then(cell.str.replace_many({".": "", ",": "."}))
             .otherwise(cell.str.replace(",", "."))
             .cast(pl.Float64, strict=False)

@@ -11,20 +11,25 @@ from hawksbill.formats.locate.numbers import tidy
 _NUMBER = r"[-+]?[0-9.]+(?:e[-+]?[0-9]+)?"
 _DECIMAL = r"-?[0-9]+\.[0-9]+"
 _WKT = rf"(?i)^(?:srid=\d+;)? *point *z?m? *\( *({_NUMBER}) +({_NUMBER})(?: +{_NUMBER}){{0,2}} *\)$"
-_GEOJSON = rf"""(?i)^\{{.*['"]coordinates['"] *: *\[ *({_NUMBER}) *, *({_NUMBER}) *(?:,[^\]]*)?\].*\}}$"""
-_LABELS = r"(?i)^geo:|^c\(|^[(\[]|[)\]]$|\b(?:lat|latitude|y) *[:=]|\b(?:lon|long|lng|longitude|x) *[:=]"
-_LON_LABEL_FIRST = r"(?i)^\W*(?:lon|long|lng|longitude|x) *[:=]"
-# Ways to cut a pair in two. The first that fits is taken.
+_GEOJSON = rf"""(?i)^\{{.*['"]coordinates['"] *: *\[ *({_NUMBER}) *, *({_NUMBER}) *(?:,[^\],]*)?\].*\}}$"""
+_SRID = r"(?i)^\s*srid=([0-9]{4,6});"
+_LAT_LABEL, _LON_LABEL = r"\b(?:lat|latitude|y) *[:=]", r"\b(?:lon|long|lng|longitude|x) *[:=]"
+_LABELS = rf"(?i)^geo:|^c\(|^[(\[]|[)\]]$|{_LAT_LABEL}|{_LON_LABEL}"
+_SECOND_LABEL = rf"(?i)([0-9].*?)[ ,;/|]+(?:{_LAT_LABEL}|{_LON_LABEL})"
+_LON_LABELLED_FIRST = rf"(?i)^\W*{_LON_LABEL}|[0-9].*{_LAT_LABEL}"
+_LAT_LABELLED_FIRST = rf"(?i)^\W*(?:lat|y|geo:)|[0-9].*{_LON_LABEL}"
+# Ways to cut a pair in two. The first that fits is taken. In "10 7,5 E", the comma may be a decimal mark.
 _CUTS = [
-    r"^([^,;/|]+\.[^,;/|]+),([^,;/|]+)$",
     r"^([^;/|]+)[;/|]([^;/|]+)$",
+    r"^(.+), (.+)$",
     r"(?i)^([ns][^a-z]+?)[ ,]*([ewo][^a-z]+)$",
     r"(?i)^([ewo][^a-z]+?)[ ,]*([ns][^a-z]+)$",
     r"(?i)^([^a-z]+[nsewo])[ ,]*([^a-z]+[nsewo])$",
-    r"^(.+), (.+)$",
+    r"^([^,]*[^,0-9]),([^,]+)$",
     r"^([^ ]*[^ ,]) +([^ ]+)$",
-    r"^([^,]+),([^,]+)$",
-    r"^([^,]+,[0-9]+),([^,]+,[0-9]+)$",
+    r"^([^, ]+),([^, ]+)$",
+    r"^([^,]+\.[0-9]+),([^,]+\.[^,]+)$",
+    r"^([^,. ]+,[0-9]+),([^,. ]+,[0-9]+)$",
     r"^([^°]+°[^°]*['\"]) +([^°]+°[^°]*)$",
 ]
 _EMPTY = r"(?i)^(?:point empty|[(\[]? *(?:nan?|none|null)? *[,; ]? *(?:nan?|none|null)? *[)\]]?)$"
@@ -60,14 +65,19 @@ class PairForm:
         text = tidy(column).str.replace(_EMPTY, "")
         if self.separator != ",":  # then 17,5 is one number
             text = text.str.replace(r"^[-+]?[0-9]+,[0-9]+$", "alone")
+        srid = text.str.extract(_SRID)
+        own = re.match(_SRID, self.opening)
+        other_crs = (srid != (own[1] if own else "4326")).fill_null(False)
+        text = text.set(other_crs, "other")
         geometry = _cut(text, [_WKT, _GEOJSON])
-        plain = _cut(text.str.replace_all(_LABELS, "").str.strip_chars(), _CUTS)
+        unlabelled = text.str.replace(_SECOND_LABEL, "${1};").str.replace_all(_LABELS, "")
+        plain = _cut(unlabelled.str.strip_chars(), _CUTS)
         cells = pl.DataFrame({"text": text, "x": geometry[0], "y": geometry[1], "a": plain[0], "b": plain[1]})
         cell, a, b = pl.col("text"), pl.col("a"), pl.col("b")
         lon_first = (
-            pl.when(a.str.contains("(?i)^[ew]|[ew]$") | cell.str.contains(_LON_LABEL_FIRST))
+            pl.when(a.str.contains("(?i)^[ew]|[ew]$") | cell.str.contains(_LON_LABELLED_FIRST))
             .then(True)
-            .when(a.str.contains("(?i)^[ns]|[ns]$") | cell.str.contains(r"(?i)^\W*(lat|y|geo:)"))
+            .when(a.str.contains("(?i)^[ns]|[ns]$") | cell.str.contains(_LAT_LABELLED_FIRST))
             .then(False)
             .otherwise(self.lon_first)
         )
@@ -112,7 +122,7 @@ def pair_form(sample: pl.Series, *, lon_first: bool) -> PairForm:
 
 def declared_srid(column: pl.Series) -> int | None:
     """The EPSG code that extended WKT starts with."""
-    codes = as_text(column).str.extract(r"(?i)^\s*srid=([0-9]{4,6});").drop_nulls()
+    codes = tidy(as_text(column)).str.extract(_SRID).drop_nulls()
     return int(codes[0]) if len(codes) else None
 
 

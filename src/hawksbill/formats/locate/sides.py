@@ -20,13 +20,14 @@ def with_sides(position: Position, sample: pl.DataFrame, layout: Layout) -> Posi
     lats, lons = (parse_angles(tidy(as_text(cells))) for cells in position.cells(sample))
     both = pl.concat([lats, lons]).filter("has_minutes")
     signed = both["sign"].is_not_null().any() and both["letter"].is_null().all()
+    has_minutes = lats.drop_nulls("size")["has_minutes"].any()
     north_south = layout.side(LAT) or side_in_header(y.column, x.column, "lat")
     east_west = layout.side(LON) or side_in_header(x.column, y.column, "lon")
     letter_o = _letter_o(set(lons["letter"]), x.column, east_west)
     return replace(
         position,
         lat=replace(y, side=north_south, signed=signed),
-        lon=replace(x, side=east_west, signed=signed, letter_o=letter_o),
+        lon=replace(x, side=east_west, signed=signed, has_minutes=has_minutes, letter_o=letter_o),
     )
 
 

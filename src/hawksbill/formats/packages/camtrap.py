@@ -25,15 +25,16 @@ from hawksbill.formats.tables.dialect import Dialect
 
 def read_descriptor(members: Members, name: str) -> Json | None:
     """None if it describes some other kind of data package."""
+    problem = "is not a JSON object in UTF-8, or nests too deeply"
     try:
         descriptor = json.loads(members.read(name))
         json.dumps(descriptor, ensure_ascii=False).encode()  # half of a surrogate pair is not text
+    except json.JSONDecodeError as error:
+        descriptor, problem = None, f"is not valid JSON at line {error.lineno}"
     except (ValueError, RecursionError):
         descriptor = None
     if not isinstance(descriptor, dict):
-        raise InputError(
-            f"{members.label(name)} is not a JSON object in UTF-8, or nests too deeply. Mend it."
-        )
+        raise InputError(f"{members.label(name)} {problem}. Mend it.")
     named = {str(resource.get("name")) for resource in objects(descriptor.get("resources"))}
     return descriptor if named >= set(COLUMNS) else None
 
@@ -144,9 +145,9 @@ class _Seen:
             if "deploymentStart" in batch and OWN_UNCERTAINTY in batch:
                 self.uncertainty_m = max([self.uncertainty_m, *batch[OWN_UNCERTAINTY].drop_nulls()])
                 for column in batch["deploymentStart", "deploymentEnd"]:
-                    self.days.update(as_text(column).str.extract(r"^(\d{4}-\d\d-\d\d)").drop_nulls())
+                    self.days.update(as_text(column).str.extract(r"^\s*(\d{4}-\d\d-\d\d)").drop_nulls())
             if "scientificName" in batch:
-                self.taxa.update(batch["scientificName"].drop_nulls().unique())
+                self.taxa.update(as_text(batch["scientificName"]).drop_nulls().unique().str.strip_chars())
             yield batch
 
 

@@ -10,7 +10,7 @@ from hawksbill.formats.packages.redaction import Redactor
 
 Json = dict[str, Any]
 
-_STANDARD = re.compile(r"https?://[\w./-]+/camtrap-dp/[\w./-]+\.json")
+_STANDARD = re.compile(r"https?://[\w./-]{1,200}/camtrap-dp/[\w./-]{1,200}\.json")
 _CHECKLIST = re.compile(
     r"[\w:.-]{1,60}|https?://(?:www\.)?(?:checklistbank\.org|catalogueoflife\.org|gbif\.org/species|itis\.gov"
     r"|marinespecies\.org|wikidata\.org|ncbi\.nlm\.nih\.gov)/\S*"

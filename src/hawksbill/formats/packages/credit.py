@@ -18,7 +18,7 @@ _LICENCE_LINK = re.compile(
     r"|rightsstatements\.org|nationalarchives\.gov\.uk/doc)/[\w./-]*"
 )
 _POINTER = re.compile(
-    r"(?i)(?:https?://|ftp://|www\.|urn:|geo:|doi:\s*|\b10\.\d{4,9}/)\S+|(?<!\S)\S+@\S+\.\w+"
+    r"(?i)(?:https?://|ftp://|www\.|urn:|geo:|doi:\s*|\b10\.\d{4,9}/)\S+|(?<!\S)\S[^\s@]*@\S+\.\w+"
     r"|\b(?:[a-z0-9-]{1,63}\.){1,5}[a-z]{2,10}/\S+"
     rf"|\b[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}\b|{DOWNLOAD_KEY.pattern}"
 )
@@ -43,7 +43,8 @@ def credit_lines(lines: Sequence[str]) -> list[str | None]:
 def look_located(titles: Sequence[str]) -> pl.Series:
     """Which could hold coordinates. "GPS 2018" gives a year."""
     text = pl.Series(titles, dtype=pl.String)
-    return has_coordinates(text.str.replace_all(r"(?i)(?:gps|point)(\W+(?:19|20)\d\d\b)", "$1"))
+    lone = text.str.contains(r"^\W*\d{1,3}[.,]\d{4,}\W*$")  # which no row's position is here to judge
+    return lone | has_coordinates(text.str.replace_all(r"(?i)(?:gps|point)(\W+(?:19|20)\d\d\b)", "$1"))
 
 
 def _without_pointers(text: str) -> str:

@@ -1,5 +1,7 @@
 """Reading a photo's bytes without trusting the sizes that it states."""
 
+from bisect import bisect_left
+
 DAMAGED = "is damaged or cut short (copy or export it again)"
 
 
@@ -36,9 +38,22 @@ class Budget:
 
     def __init__(self, data: bytes) -> None:
         self._left = 4 * len(data)
+        self._spans: list[tuple[int, int]] = []
+        self._forbidden: list[int] = []
 
     def cut(self, data: bytes, start: int, size: int) -> bytes:
         self._left -= max(size, 1)
         if self._left < 0:
             raise Unfit(DAMAGED)
+        self._spans.append((start, start + size))
         return cut(data, start, size)
+
+    def forbid(self, start: int) -> None:
+        """Say where some metadata starts."""
+        self._forbidden.append(start)
+
+    def check_overlaps(self) -> None:
+        """A piece whose size is overstated would carry the metadata after it into the copy."""
+        marks = sorted(self._forbidden)
+        if any(bisect_left(marks, start) < bisect_left(marks, end) for start, end in self._spans):
+            raise Unfit(DAMAGED)

@@ -20,10 +20,12 @@ LAYOUT_TAGS = {
     532: "ReferenceBlackWhite", 34675: "ICC_Profile",
 }  # fmt: skip
 _SUBFILE_TYPE, _COMPRESSION, _JPEG_TABLES = 254, 259, 347
+_WIDTH, _HEIGHT, _BITS, _SUBSAMPLING = 256, 257, 258, 530
 _STRIPS, _TILES = (273, 279), (324, 325)  # offsets and sizes
 _MAP_TAGS = {33922, 34264, 34735}
+_DIRECTORY_TAGS = {34665, 34853}  # EXIF and GPS
 _RAW_TAGS = {50706, 50752}
-_OLD_JPEG, _JPEG = (6,), (7,)
+_UNCOMPRESSED, _OLD_JPEG, _JPEG = ((), (1,)), (6,), (7,)
 LONG = 4
 _TYPE_BYTES = {1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 10: 8, 11: 4, 12: 8}
 
@@ -56,6 +58,7 @@ def bare(data: bytes) -> bytes:
         link = len(out) - 4
     if link == 4:
         raise Unfit("has no full-size page (export it as an ordinary TIFF)")
+    budget.check_overlaps()
     return bytes(out)
 
 
@@ -72,7 +75,8 @@ def _pages(data: bytes, order: str, budget: Budget) -> Iterator[_Page]:
             raise Unfit(DAMAGED)
         seen.add(at)
         (count,) = struct.unpack_from(f"{order}H", data, at)
-        page = {}
+        page: _Page = {}
+        budget.forbid(at)
         for tag, kind, length, value in struct.iter_unpack(
             f"{order}HHI4s", budget.cut(data, at + 2, 12 * count)
         ):
@@ -80,9 +84,14 @@ def _pages(data: bytes, order: str, budget: Budget) -> Iterator[_Page]:
                 raise Unfit("is a GeoTIFF, whose pixels are a map")
             if tag in _RAW_TAGS:
                 raise Unfit("is a raw photo (export it as a JPEG or an ordinary TIFF)")
+            (start,) = struct.unpack(f"{order}I", value)
             if tag in LAYOUT_TAGS or tag == _SUBFILE_TYPE:
-                size, (start,) = length * _TYPE_BYTES[kind], struct.unpack(f"{order}I", value)
-                page[tag] = Field(kind, value[:size] if size <= 4 else budget.cut(data, start, size))
+                size = length * _TYPE_BYTES[kind]
+                field = Field(kind, value[:size] if size <= 4 else budget.cut(data, start, size))
+                if page.setdefault(tag, field) != field:  # readers disagree about which one counts
+                    raise Unfit(DAMAGED)
+            elif tag in _DIRECTORY_TAGS or length * _TYPE_BYTES.get(kind, 0) > 4:
+                budget.forbid(start)
         is_preview = _SUBFILE_TYPE in page and page.pop(_SUBFILE_TYPE).numbers(order)[0] & 1
         if not is_preview:
             yield page
@@ -95,7 +104,7 @@ def _move_pixels(page: _Page, data: bytes, out: bytearray, order: str, budget: B
         raise Unfit("has an obsolete compression (export it again)")
     tags = _TILES if _TILES[0] in page else _STRIPS
     starts, sizes = (page[tag].numbers(order) for tag in tags)
-    if len(starts) != len(sizes):
+    if len(starts) != len(sizes) or (compression in _UNCOMPRESSED and sum(sizes) < _least_bytes(page, order)):
         raise Unfit(DAMAGED)
     pieces = [budget.cut(data, start, size) for start, size in zip(starts, sizes, strict=True)]
     if compression == _JPEG:  # each piece can have metadata of its own
@@ -105,6 +114,13 @@ def _move_pixels(page: _Page, data: bytes, out: bytearray, order: str, budget: B
     moved = [_append(out, piece) for piece in pieces], [len(piece) for piece in pieces]
     for tag, numbers in zip(tags, moved, strict=True):
         page[tag] = Field(LONG, struct.pack(f"{order}{len(numbers)}I", *numbers))
+
+
+def _least_bytes(page: _Page, order: str) -> int:
+    """Of uncompressed pixels. Readers ignore sizes that are too small, but the copy would be cut short."""
+    width, height = page[_WIDTH].numbers(order)[0], page[_HEIGHT].numbers(order)[0]
+    bits = page[_BITS].numbers(order) if _BITS in page else (1,)
+    return width * height * sum(bits[:1] if _SUBSAMPLING in page else bits) // 8
 
 
 def _entry(tag: int, field: Field, out: bytearray, order: str) -> bytes:

@@ -125,9 +125,9 @@ def _setting(fields: Mapping[str, Any], per: Per) -> Setting:
     if bool(noise) + ("category" in fields) + ("publish" in fields) > 1:
         raise InputError("Give only one of a radius, a category and publish.")
     if "publish" in fields:
-        if fields["publish"] not in tuple(Publish):
+        if (word := str(fields["publish"]).strip().lower()) not in tuple(Publish):
             raise InputError('publish must be "exact" or "withhold".')
-        return Publish(fields["publish"])
+        return Publish(word)
     if "category" in fields:
         if per != "place":
             raise InputError(f"A category is a grid with no noise, so --per {per} does not apply.")
@@ -150,3 +150,6 @@ def _check_keys(fields: Any, known: Sequence[str]) -> None:
         close = difflib.get_close_matches(key.lower(), known, 1)
         hint = f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(known)}."
         raise InputError(f"the key {key!r} is not known. {hint}")
+    for key, value in fields.items():
+        if isinstance(value, bool) and key != "value":  # Python would take it for 1, or for a name
+            raise InputError(f"{key} cannot be true or false.")

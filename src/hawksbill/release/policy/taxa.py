@@ -9,9 +9,10 @@ from pathlib import Path
 import polars as pl
 
 from hawksbill.errors import InputError
-from hawksbill.formats.cells import MISSING, as_text
+from hawksbill.formats.cells import MISSING, as_numbers, as_text
 from hawksbill.formats.headers import squashed, words
 from hawksbill.formats.opening import open_source
+from hawksbill.formats.tables.header import distinct_names
 from hawksbill.release.names import Role, meaning_of
 
 Name = tuple[str, ...]
@@ -22,8 +23,9 @@ _QUALIFIERS = frozenset(
 _UNKNOWN = re.compile(r"(?i)(?:unk|unknown|unid\w*|undet\w*|indet\w*|desconocid[oa]|inconnue?|ditto|idem)\b")
 # What stands between two names in one cell: "Hawksbill (Aus bus)", a list, or a hybrid.
 _BETWEEN = re.compile(r"[|;/+=\[\]]|\s(?:[-–x×]|or)\s|,(?!\s*\d)|\((?=[^\W\d]+\.? [a-z])")
+_NO_PART = re.compile(r"\([^()]*\)|['’]s\b|</?\w+>|&\w+;")  # a subgenus, a possessive, or HTML
 _PARTICLES = frozenset(["de", "van", "von", "der", "den", "la", "le", "du", "da", "ex", "et", "and", "in"])
-_AUTHOR = re.compile(r"\s+(?:[A-Z]\w*\.|[A-Z][^\s,]*(?:\s+(?:&|et)\s+\S+)?,?\s+\d{4}\b).*")
+_AUTHOR = re.compile(r"\s(?:[A-Z]\w*\.|[A-Z][^\s,]*(?:\s+(?:&|et)\s+\S+)?,?\s+\d{4}\b).*")
 _NOT_NAMES = {"key", "id", "rank", "authorship", "status", "nomenclatural", "qualifier"}
 _EPITHETS = ("epithet", "species", "sp", "especie", "espece", "art")
 _HIGHER_RANKS = (
@@ -45,7 +47,7 @@ def parse(text: str) -> Name:
     """`Aus (Xus) bus subsp. cus L., 1758` gives aus, bus, cus."""
     if text.strip().lower() in MISSING or _UNKNOWN.match(text.strip()):
         return ()
-    text = unicodedata.normalize("NFKD", re.sub(r"\([^()]*\)|['’]s\b", " ", text))
+    text = unicodedata.normalize("NFKD", _NO_PART.sub(" ", text))
     text = _AUTHOR.sub("", "".join(letter for letter in text if not unicodedata.combining(letter)))
     found = [word for word in re.findall(r"[^\W_]+", text) if word.lower() not in _QUALIFIERS]
     # A scientific name ends where its author starts. "Red-billed Gull" is none.
@@ -106,15 +108,16 @@ class Identification:
 
 def read_list(path: Path) -> list[Entry]:
     """A species list: names in one column, and perhaps synonyms or common names in others."""
-    table = open_source(path).tables[0]
-    frame = pl.concat(table.batches())
-    synonyms = [column for column in table.columns if squashed(column).startswith("synonym")]
+    frame = _under_header(pl.concat(open_source(path).tables[0].batches()))
+    synonyms = [column for column in frame.columns if squashed(column).startswith("synonym")]
     named = [
-        column for column in taxon_columns(table.columns) if not squashed(column).endswith(_HIGHER_RANKS)
+        column for column in taxon_columns(frame.columns) if not squashed(column).endswith(_HIGHER_RANKS)
     ]
-    named = named or [column for column in table.columns if squashed(column) in ("name", "names")]
+    named = named or [column for column in frame.columns if squashed(column) in ("name", "names")]
     entries = []
-    if not named and (named := table.columns[:1]) and not taxon_columns(named):
+    if not named and (named := frame.columns[:1]) and not taxon_columns(named):
+        if as_numbers(frame[named[0]]).count():
+            raise InputError(f'The species list {path} needs a column of names headed "species".')
         entries.append(Entry.of(named[0]))  # the list has no header, so this is its first name
     for row in pl.DataFrame([as_text(frame[name]) for name in {*named, *synonyms}]).iter_rows(named=True):
         finest = Identification({column: row[column] for column in named}).finest - {()}
@@ -133,3 +136,11 @@ def read_list(path: Path) -> list[Entry]:
     if not entries:
         raise InputError(f"The species list {path} holds no names.")
     return entries
+
+
+def _under_header(frame: pl.DataFrame) -> pl.DataFrame:
+    """The real header may be the first row, under one that only groups the columns."""
+    below = distinct_names(as_text(column)[0] or "" for column in frame if len(frame))
+    if taxon_columns(frame.columns) or not {"species", "scientificname", "taxon"} & set(map(squashed, below)):
+        return frame
+    return frame[1:].rename(dict(zip(frame.columns, below, strict=True)))
