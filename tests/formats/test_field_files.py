@@ -276,6 +276,12 @@ def test_a_form_that_is_not_read_is_named(tmp_path, text, advice):
     assert not re.search(r"48 ?N|\d{4}", str(error.value))
 
 
+def test_a_geopoint_loses_its_height_and_accuracy():
+    frame = pl.DataFrame({"gps": ["2.1931 42.2417 -61.3 4.8", "2.1942 42.2428 0", "0.0 0.0 0.0 0.0"]})
+    assert points(frame) == [*POINTS, None]
+    assert [len(cell.split()) for cell in protect(frame).data["gps"].drop_nulls()] == [2, 2]
+
+
 def test_the_remedies_work():
     with pytest.raises(InputError, match="grid references are not read"):
         protect(pl.DataFrame({"ref": ["SU589951"]}), lat="ref", lon="ref")

@@ -31,6 +31,7 @@ _CUTS = [
     r"^([^,]+\.[0-9]+),([^,]+\.[^,]+)$",
     r"^([^,. ]+,[0-9]+),([^,. ]+,[0-9]+)$",
     r"^([^°]+°[^°]*['\"]) +([^°]+°[^°]*)$",
+    rf"^({_DECIMAL}) ({_DECIMAL})(?: {_NUMBER}){{1,2}}$",  # ODK's geopoint, with its height and accuracy
 ]
 _EMPTY = r"(?i)^(?:point empty|[(\[]? *(?:nan?|none|null)? *[,; ]? *(?:nan?|none|null)? *[)\]]?)$"
 # What is written comes from these lists, and never from a cell.
