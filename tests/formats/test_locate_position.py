@@ -338,7 +338,7 @@ def test_both_in_one_cell(header, typed, written):
     assert point({header: written}) == (-1.25, 1e-5)
 
 
-UNCLEAR = ["S 10 7,5 E", "N 4,8,27 37,7", '{"coordinates": [41,5, 6,6]}']
+UNCLEAR = ["S 10 7,5 E", "N 4,8,27 37,7", "055.894,25 034.476 E", '{"coordinates": [41,5, 6,6]}']
 
 
 @pytest.mark.parametrize(
@@ -349,7 +349,9 @@ def test_a_cell_that_is_no_pair_is_refused(typed):
         read({"x9": ["1.5, 2.5", "1.5, 2.5", typed]}, lat="x9", lon="x9")
 
 
-@pytest.mark.parametrize("typed", ["8.5, lat: 47", "lon=8 30,0 E lat=47", "N47 0, 8E30", "47 N,8 30 E"])
+@pytest.mark.parametrize(
+    "typed", ["8.5, lat: 47", "lon=8 30,0 E lat=47", "N47 0, 8E30", "47 N,8 30 E", "N47 0.0,8 30.0 E"]
+)
 def test_a_pair_is_cut_and_ordered_as_it_says(typed):
     assert point({"gps": typed}, lat="gps", lon="gps") == (47, 8.5)
 
