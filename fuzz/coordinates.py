@@ -63,7 +63,7 @@ def length(rng: random.Random, letter: str, mark: str) -> tuple[str, float]:
 def pair(rng: random.Random, y: str, x: str) -> str:
     """Not "1,5 30" for 1 and 5°30', nor any other cell that a person would misread too."""
     shape = rng.choice(PAIRS if re.search("[^-0-9.]", y + x) else PAIRS + GEOMETRIES)
-    unclear = "{y},{x}" in shape and len((y + x).split()) == 2
+    unclear = "{y},{x}" in shape and (len((y + x).split()) == 2 or bool(re.search(r",\d{3}", y + x)))
     unclear |= bool(re.match("[NS]", y) and re.search("[0-9][EW][0-9]", x))
     return (PAIRS[0] if unclear else shape).format(y=y, x=x)
 
