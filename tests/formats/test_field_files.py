@@ -286,3 +286,9 @@ def test_the_remedies_work():
     with pytest.raises(InputError, match="grid references are not read"):
         protect(pl.DataFrame({"ref": ["SU589951"]}), lat="ref", lon="ref")
     assert points(pl.DataFrame({"lat": ["02 30.0000N"], "lon": ["101 15.0000E"]})) == [(2.5, 101.25)]
+
+
+def test_a_ditto_mark_is_not_taken_for_a_blank():
+    rows = pl.DataFrame({"lat": ["2.31617", '"', "2.4"], "lon": ["102.0704", '"', "102.1"]})
+    with pytest.raises(hb.InputError, match="row 2, column 'lat'"):
+        hb.protect(rows, radius="1km", key=KEY)

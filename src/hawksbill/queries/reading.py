@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from hawksbill.core.threads import read_ahead
 from hawksbill.formats.locate import Layout, LocatedTable, find_position, read_points
 from hawksbill.formats.locate.layout import named_column
 from hawksbill.formats.opening import input_paths, open_source
 from hawksbill.formats.tables import files
-from hawksbill.release.pipeline import read_ahead
 
 
 def read_columns(data: Any, layout: Layout, names: Sequence[str] | None, *, blank_bad: bool) -> LocatedTable:
@@ -27,7 +27,7 @@ def read_columns(data: Any, layout: Layout, names: Sequence[str] | None, *, blan
     if names is not None:
         kept = list(dict.fromkeys(named_column(name, table.columns, where=table.name) for name in names))
     frames, lats, lons, start = [], [], [], 0
-    for batch in read_ahead(table.batches(list(dict.fromkeys([*kept, *position.columns, *position.parts])))):
+    for batch in read_ahead(table.batches(list(dict.fromkeys([*kept, *position.sources])))):
         lat, lon, _ = position.read(batch, start, blank_bad=blank_bad)
         frames.append(batch[kept])
         lats.append(lat)

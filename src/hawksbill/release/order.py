@@ -10,10 +10,11 @@ import numpy as np
 import polars as pl
 
 from hawksbill.core.arrays import Floats, Mask
+from hawksbill.core.threads import in_threads
 from hawksbill.formats.cells import as_text
 from hawksbill.formats.tables.limits import BATCH_ROWS
 from hawksbill.release.dependence import order_follows_position
-from hawksbill.release.pipeline import Batch, in_threads
+from hawksbill.release.pipeline import Batch
 
 _MOST_POINTS = 200_000
 _ENOUGH_MOVES = 1000

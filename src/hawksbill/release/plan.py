@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from hawksbill.core.arrays import Words
+from hawksbill.core.threads import in_threads
 from hawksbill.formats import notation
 from hawksbill.formats.headers import words
 from hawksbill.release import patterns
@@ -14,7 +15,7 @@ from hawksbill.release.blurring import Blur, time_blurs
 from hawksbill.release.guard import KnownPlaces
 from hawksbill.release.methods import Method
 from hawksbill.release.names import ALL_WORDS, TOPONYMS, Role, describes_outing, meaning_of
-from hawksbill.release.pipeline import blanked, in_threads
+from hawksbill.release.pipeline import blanked
 from hawksbill.release.samples import ColumnSample
 from hawksbill.release.settings import Publish
 from hawksbill.release.steady import STEADY_TIMES, unit_for

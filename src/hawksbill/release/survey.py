@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
+from hawksbill.core.threads import read_ahead
 from hawksbill.errors import PositionNotFound
 from hawksbill.formats.locate import Layout, Position, find_individual, find_position, find_time
 from hawksbill.formats.source import Table
@@ -14,7 +15,7 @@ from hawksbill.release import stamps
 from hawksbill.release.anchors import Anchors
 from hawksbill.release.names import Role, meaning_of
 from hawksbill.release.order import OrderWatch, size_in_memory
-from hawksbill.release.pipeline import Batch, Progress, read_ahead
+from hawksbill.release.pipeline import Batch, Progress
 from hawksbill.release.policy.links import Links
 from hawksbill.release.policy.rules import Policy
 from hawksbill.release.samples import ColumnSample, PlaceNames

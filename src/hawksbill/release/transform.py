@@ -8,13 +8,14 @@ import polars as pl
 
 from hawksbill.core.arrays import Floats, LatLon, Mask
 from hawksbill.core.grid import Generalisation
+from hawksbill.core.threads import in_threads
 from hawksbill.formats.cells import as_text
 from hawksbill.release import blurring, pseudonyms, stamps, statement
 from hawksbill.release.crosswalk import Crosswalk
 from hawksbill.release.guard import captions, truth_of, under_unsafe_terms, unsafe_captions, unsafe_cells
 from hawksbill.release.methods import Method, footprints
 from hawksbill.release.order import shuffled
-from hawksbill.release.pipeline import Batch, Progress, blanked, in_threads
+from hawksbill.release.pipeline import Batch, Progress, blanked
 from hawksbill.release.plan import Plan
 from hawksbill.release.policy.links import Ranks
 from hawksbill.release.result import PointSample, TableResult

@@ -38,7 +38,7 @@ def tidy(text: pl.Series) -> pl.Series:
         .str.strip_chars()
         .to_frame("cell")
         .select(
-            pl.when(cell.str.contains("""^=?['"]"""))
+            pl.when(cell.str.contains("""^=?['"]""") & (cell != '"'))  # a ditto mark is not a blank
             .then(cell.str.strip_chars("""='" """))
             .otherwise(cell)
             .alias("cell")

@@ -11,6 +11,7 @@ from typing import IO, NamedTuple, cast
 import numpy as np
 import polars as pl
 
+from hawksbill.core.threads import in_threads
 from hawksbill.formats.cells import as_text
 from hawksbill.formats.source import Published, Source, Table
 from hawksbill.formats.tables import files, limits, margins, text
@@ -29,8 +30,8 @@ class _Part(NamedTuple):
     """The rows that were read from the start of a block."""
 
     frame: pl.DataFrame
-    lines: Counts
-    next_line: int
+    lines: Counts  # that come before each row
+    line_count: int
     size_bytes: int
 
 
@@ -60,7 +61,7 @@ class DelimitedTable(Table):
             c: header for c, header in zip(self.columns, self.layout.headers, strict=True) if header
         }
         self.decimal_comma = self._dialect.decimal_comma
-        self._plain_blocks: dict[tuple[int, int], tuple[int, int]] = {}
+        self._plain_blocks: dict[tuple[int | None, int], tuple[int, int]] = {}
         self._numbered: tuple[int, Counts] = (0, np.empty(0, np.int64))  # the latest batch's start and lines
 
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
@@ -106,16 +107,23 @@ class DelimitedTable(Table):
         return self.layout.skip_lines + index + 1
 
     def _parts(self, columns: list[str]) -> Iterator[_Part]:
+        def read_alone(numbered: tuple[int, bytes]) -> tuple[bytes, _Part | None]:
+            return numbered[1], self._read_regular(numbered[1], columns, number=numbered[0])
+
+        # Nearly every block starts with a row, so each is read ahead as if it did.
+        blocks = in_threads(
+            read_alone, enumerate(self._without_totals() if self._may_have_totals else self._body())
+        )
         line, rest = self.layout.skip_lines + 1, b""
-        for block in chain(self._without_totals() if self._may_have_totals else self._body(), [None]):
-            rest += block or b""
+        for block, ahead in chain(blocks, [(None, None)]):
+            fresh, rest = not rest, rest + (block or b"")
             while rest:
-                part = self._read_regular(rest, line, columns)
+                part = ahead if fresh else self._read_regular(rest, columns)
                 part = part or self._read_irregular(rest, line, columns, last=block is None)
                 if not part.size_bytes:
                     break
-                line, rest = part.next_line, rest[part.size_bytes :]
-                yield part
+                yield part._replace(lines=part.lines + line)
+                line, rest, fresh = line + part.line_count, rest[part.size_bytes :], False
             if len(rest) > MAX_ROW_BYTES:
                 raise text.row_too_long(self.name, line)
 
@@ -143,18 +151,18 @@ class DelimitedTable(Table):
             self._has_totals, held = True, held[: -sum(map(len, lines[-count:]))]
         yield held
 
-    def _regular_rows(self, data: bytes, line: int) -> Rows | None:
-        """A plain block is checked on the first pass only."""
-        if known := self._plain_blocks.get((line, len(data))):
+    def _regular_rows(self, data: bytes, number: int | None) -> Rows | None:
+        """A plain block, known by its number, is checked on the first pass only."""
+        if known := self._plain_blocks.get((number, len(data))):
             return Rows.plain(*known)
         rows = regular_rows(data, self._dialect, width=len(self.columns))
-        if rows and rows.filled.all() and rows.lines_after[-1] == len(rows.filled):
-            self._plain_blocks[line, len(data)] = (rows.size_bytes, len(rows.filled))
+        if rows and number is not None and rows.filled.all() and rows.lines_after[-1] == len(rows.filled):
+            self._plain_blocks[number, len(data)] = (rows.size_bytes, len(rows.filled))
         return rows
 
-    def _read_regular(self, data: bytes, line: int, columns: list[str]) -> _Part | None:
+    def _read_regular(self, data: bytes, columns: list[str], *, number: int | None = None) -> _Part | None:
         dialect, width = self._dialect, len(self.columns)
-        rows = None if dialect.spaced_quotes else self._regular_rows(data, line)
+        rows = self._regular_rows(data, number) if data and not dialect.spaced_quotes else None
         if rows is None:
             return None
         body, probe = data[: rows.size_bytes], self._probe(columns)
@@ -176,7 +184,7 @@ class DelimitedTable(Table):
             return None
         if frame.height != len(rows.filled) or (frame[probe] == self._named.get(probe, "")).any():
             return None
-        lines = line + np.concatenate([[0], rows.lines_after])
+        lines = np.concatenate([[0], rows.lines_after])
         if rows.filled.all():
             return _Part(frame, lines[:-1], int(lines[-1]), rows.size_bytes)
         return _Part(frame.filter(rows.filled), lines[:-1][rows.filled], int(lines[-1]), rows.size_bytes)
@@ -193,8 +201,8 @@ class DelimitedTable(Table):
         positions = {column: self.columns.index(column) for column in columns}
         cells = {column: [row[at] or None for _, row in rows] for column, at in positions.items()}
         frame = pl.DataFrame(cells, schema=dict.fromkeys(columns, pl.String))
-        lines = np.array([number for number, _ in rows], np.int64)
-        return _Part(frame, lines, reader.line, len(content[: reader.chars_read].encode()))
+        lines = np.array([number - line for number, _ in rows], np.int64)
+        return _Part(frame, lines, reader.line - line, len(content[: reader.chars_read].encode()))
 
     def write_to(self, stream: IO[bytes], batches: Iterable[pl.DataFrame]) -> None:
         """Write the batches in this table's dialect, under its own spelling of their headers."""

@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 
 from hawksbill.core.arrays import THREADS
+from hawksbill.core.threads import in_order
 from hawksbill.errors import HawksbillError, InputError, require
 from hawksbill.formats.discretion import without_values
-from hawksbill.release.pipeline import in_order
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 

@@ -42,7 +42,7 @@ class _Plan(NamedTuple):
 
     @property
     def needed(self) -> set[str]:
-        named = {*self.position.columns, *self.position.parts, *self.passing, *self.uncertainty}
+        named = {*self.position.sources, *self.passing, *self.uncertainty}
         return named | {self.individual} if self.individual else named
 
 
