@@ -27,7 +27,7 @@ REFERENCE = PAGES["docs/reference.md"]
 BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.DOTALL | re.MULTILINE)
 SHELL = ("", "sh", "console")
 # Installing, testing, timing, and whatever names another host.
-NOT_RUN = re.compile(r"pip install|pytest|\.ci/run|benchmarks/|://")
+NOT_RUN = re.compile(r"pip install|pytest|-m fuzz|\.ci/run|benchmarks/|://")
 
 
 def examples(page):
