@@ -1,5 +1,6 @@
 """The command line. Each command is a thin call of the public function of the same name."""
 
+import ctypes
 import gc
 import json
 import os
@@ -27,6 +28,7 @@ COMMANDS = [
     "ui",
     "key",
 ]
+_M_ARENA_MAX = -8
 
 
 class _Commands(click.Group):
@@ -68,9 +70,16 @@ def commands() -> None:
     """
 
 
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap to fault in. NumPy allocates under Python's lock, so one heap will do."""
+    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
+        tune(_M_ARENA_MAX, 1)
+
+
 def main() -> None:
     # Nothing here multiplies large matrices, and idle BLAS threads spin on the cores that tables need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _share_one_heap()
     gc.set_threshold(100_000)  # importing makes many objects and no garbage
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

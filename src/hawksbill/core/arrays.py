@@ -26,13 +26,13 @@ def sample(count: int, most: int) -> Ints:
 
 
 def stable_order(keys: Ints) -> Ints:
-    """A stable argsort by all but the keys' lowest bits. Those take the index, as a plain sort is much quicker."""
+    """A stable argsort in place, by all but the lowest bits. Those take the index, as a plain sort is much quicker."""
     low = (1 << len(keys).bit_length()) - 1
-    order = keys & ~low
-    order |= np.arange(len(keys))
-    order.sort()
-    order &= low
-    return order
+    keys &= ~low
+    keys |= np.arange(len(keys), dtype=np.uint32)
+    keys.sort()
+    keys &= low
+    return keys
 
 
 def map_points(move: Callable[[Floats, Floats], LatLon], lat: Floats, lon: Floats) -> LatLon:

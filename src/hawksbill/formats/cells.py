@@ -14,9 +14,10 @@ TEXT = "\0text"
 MISSING = ["", "-", "--", "---", "?", ".", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "nd", "\\n"]
 """How people write a missing value, in lower case."""
 
-_MISSING_IN_ANY_CASE = [
-    "".join(each) for word in MISSING for each in product(*({c, c.upper()} for c in word))
-]
+_MISSING_IN_ANY_CASE = pl.Series(
+    [["".join(each) for word in MISSING for each in product(*({c, c.upper()} for c in word))]]
+)
+_IS_MISSING = pl.col("cell").str.strip_chars().is_in(pl.lit(_MISSING_IN_ANY_CASE).first()).fill_null(True)
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -33,7 +34,7 @@ def as_text(column: pl.Series) -> pl.Series:
 
 
 def is_missing(text: pl.Series) -> pl.Series:
-    return text.str.strip_chars().is_in(_MISSING_IN_ANY_CASE).fill_null(True)
+    return text.to_frame("cell").select(_IS_MISSING).to_series().alias(text.name)
 
 
 def as_numbers(column: pl.Series) -> pl.Series:

@@ -54,4 +54,8 @@ _LOOKALIKES = (
 
 def has_coordinates(text: pl.Series) -> pl.Series:
     """Coordinates in any notation, among other text. A lone number is judged by its value instead."""
-    return text.str.replace_many(FULL_WIDTH).str.contains(_COORDINATES) & ~text.str.contains(_LOOKALIKES)
+    text = text if (text.str.len_bytes() == text.str.len_chars()).all() else text.str.replace_many(FULL_WIDTH)
+    found = text.str.contains("[0-9+]|///")  # each pattern needs one, and they are slow to compile
+    if found.any():
+        found = text.str.contains(_COORDINATES) & ~text.str.contains(_LOOKALIKES)
+    return found

@@ -17,6 +17,7 @@ from hawksbill.release.treatments import Content, Decision
 
 _LONGEST_LABEL_WORDS = 12
 _PROBE_ROWS = 1000
+_MOST_CLEARED = 2000
 _FEW_NAMES = 100  # more hold so many ordinary words that only whole names can be looked for
 
 
@@ -56,8 +57,15 @@ def truth_of(position: Position | None, rows: pl.DataFrame, lat: Floats, lon: Fl
     return [lat, lon, *(reading.values for reading in as_written)]
 
 
-def unsafe_cells(column: pl.Series, decision: Decision, places: KnownPlaces, truth: Sequence[Floats]) -> Mask:
-    """The cells to blank. `truth` is from `truth_of`."""
+def unsafe_cells(
+    column: pl.Series,
+    decision: Decision,
+    places: KnownPlaces,
+    truth: Sequence[Floats],
+    *,
+    cleared: set[str] | None = None,
+) -> Mask:
+    """The cells to blank. `truth` is from `truth_of`. `cleared` remembers the column's harmless words."""
     if column.dtype.is_temporal() or column.dtype == pl.Boolean or column.null_count() == len(column):
         return np.zeros(len(column), np.bool_)
     if decision.only:
@@ -69,13 +77,15 @@ def unsafe_cells(column: pl.Series, decision: Decision, places: KnownPlaces, tru
     values = text.unique() if text.head(_PROBE_ROWS).n_unique() < 0.9 * _PROBE_ROWS else text
     odd = _odd(values)
     unsafe, projected = np.zeros(len(text), np.bool_), len(truth) > 2
-    if odd.is_empty() and not projected:
+    if not projected and len(odd) <= len(cleared or ()) and (cleared or set()).issuperset(odd):
         return unsafe
     worded = odd.filter(odd.cast(pl.Float64, strict=False).is_finite().not_().fill_null(True)).unique()
     if len(worded) and len(bad := worded.filter(_unsafe_text(worded, decision, places))):
         unsafe |= text.is_in(bad.implode()).fill_null(False).to_numpy()
     if projected or as_numbers(odd).count():
         unsafe |= _restates(as_numbers(text).to_numpy(), truth)
+    elif cleared is not None and not unsafe.any() and len(cleared) + len(odd) <= _MOST_CLEARED:
+        cleared.update(odd.to_list())
     return unsafe
 
 

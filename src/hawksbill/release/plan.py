@@ -1,6 +1,7 @@
 """The plan for a table: one decision for each column, and one for the order of rows."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,6 @@ from hawksbill.release.guard import KnownPlaces
 from hawksbill.release.methods import Method
 from hawksbill.release.names import ALL_WORDS, TOPONYMS, Role, describes_outing, meaning_of
 from hawksbill.release.pipeline import blanked
-from hawksbill.release.samples import ColumnSample
 from hawksbill.release.settings import Publish
 from hawksbill.release.steady import STEADY_TIMES, unit_for
 from hawksbill.release.survey import Survey
@@ -42,17 +42,11 @@ class Plan:
 
 
 def make_plan(survey: Survey, places: KnownPlaces, methods: Sequence[Method], *, radius_m: float) -> Plan:
-    cells = dict(zip(survey.samples, in_threads(ColumnSample.cells, survey.samples.values()), strict=True))
-    patterned = {name: decision.only for name, decision in survey.decided.items() if decision.only}
-    open_ = [name for name in cells if name not in patterned]
-    verdicts = in_threads(lambda name: by_values(name, cells[name], places, radius_m=radius_m), open_)
-    vetted = dict(zip(open_, verdicts, strict=True))
-    telling = dict.fromkeys(_telling(list(cells), places), withhold("its header can name the place"))
-    columns = vetted | telling | survey.decided
-    for name, only in patterned.items():
-        if name not in telling and len(cells[name]) and cells[name]["text"].str.contains(only).all():
-            columns[name] = Decision(Treatment.KEEP, "describes the record", only=only)
-    columns = {name: columns[name] for name in survey.table.columns if name in columns}
+    with ThreadPoolExecutor(1) as pool:
+        judging = pool.submit(survey.steady.finish)
+        cells = {name: sample.cells() for name, sample in survey.samples.items()}
+        columns, vetted = _decide(survey, cells, places, radius_m)
+        judging.result()
     kept = {name: cells[name]["text"] for name in cells if columns[name].treatment == Treatment.KEEP}
     times = {n: kept[n] for n in kept if meaning_of(n).role == Role.TIME or vetted.get(n) == TIME}
 
@@ -69,6 +63,22 @@ def make_plan(survey: Survey, places: KnownPlaces, methods: Sequence[Method], *,
         columns |= dict.fromkeys(steady_blurs, STEADY_TIMES[unit])
     reorder = mixed or bool(steady_blurs) or _order_tells(survey, columns)
     return Plan(columns, reorder, places, blurs, np.fromiter(steady or (), np.uint64), steady_blurs)
+
+
+def _decide(
+    survey: Survey, cells: dict[str, pl.DataFrame], places: KnownPlaces, radius_m: float
+) -> tuple[dict[str, Decision], dict[str, Decision]]:
+    """Each column's decision, and what the values alone say of those that were sampled."""
+    patterned = {name: decision.only for name, decision in survey.decided.items() if decision.only}
+    open_ = [name for name in cells if name not in patterned]
+    verdicts = in_threads(lambda name: by_values(name, cells[name], places, radius_m=radius_m), open_)
+    vetted = dict(zip(open_, verdicts, strict=True))
+    telling = dict.fromkeys(_telling(list(cells), places), withhold("its header can name the place"))
+    columns = vetted | telling | survey.decided
+    for name, only in patterned.items():
+        if name not in telling and len(cells[name]) and cells[name]["text"].str.contains(only).all():
+            columns[name] = Decision(Treatment.KEEP, "describes the record", only=only)
+    return {name: columns[name] for name in survey.table.columns if name in columns}, vetted
 
 
 def _telling(headers: list[str], places: KnownPlaces) -> list[str]:

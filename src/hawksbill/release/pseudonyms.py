@@ -22,36 +22,42 @@ class Pseudonyms:
     def __call__(self, column: pl.Series) -> pl.Series:
         """The column's pseudonyms. Space around an id is ignored, and a missing one stays as it is."""
         text = as_text(column)
-        ids = text.fill_null("").str.strip_chars()
+        ids = text.fill_null("")
+        packed = _packed(ids)
+        if not packed.isascii() or np.frombuffer(packed, np.uint8).min(initial=255) <= ord(" "):
+            packed = _packed(ids := ids.str.strip_chars())
         lengths = ids.str.len_bytes().to_numpy().astype(np.int64)
-        names = _spell(self._digest(ids, lengths)).alias(column.name)
+        names = _spell(self._digest(packed, lengths)).alias(column.name)
         short = ids.filter(pl.Series(lengths <= _LONGEST_MISSING)).unique()
         missing = short.filter(is_missing(short))
         return text.zip_with(ids.is_in(missing.to_list()), names) if len(missing) else names
 
-    def _digest(self, ids: pl.Series, lengths: Ints) -> Words:
+    def _digest(self, packed: bytes, lengths: Ints) -> Words:
         """AES CBC-MAC of each id's UTF-8 bytes. The length goes first, which makes it a secure PRF."""
-        packed = ids.str.join("").cast(pl.Binary).item() + bytes(24)
+        packed += bytes(24)
         word_at = np.ndarray(len(packed) - 7, "<u8", packed, strides=(1,))
-        state = np.zeros((len(ids), 2), np.uint64)
+        state = np.zeros((len(lengths), 2), np.uint64)
         state[:, 0] = lengths
-        return self._absorb(self._key.scramble(state), word_at, np.cumsum(lengths) - lengths, lengths)
-
-    def _absorb(self, state: Words, word_at: Words, starts: Ints, left: Ints) -> Words:
-        digests, rows = np.empty_like(state), np.arange(len(state))
-        while len(rows):
-            block = np.empty_like(state)
-            block[:, 0] = word_at[starts] & _FIRST_BYTES[left.clip(0, 8)]
-            block[:, 1] = word_at[starts + 8] & _FIRST_BYTES[(left - 8).clip(0, 8)]
-            state = self._key.scramble(block ^ state)
-            starts, left = starts + 16, left - 16
-            more = left > 0
-            if len(rows) == len(digests) and not more.any():
-                return state
-            if not more.all():
-                digests[rows] = state
-                rows, state, starts, left = rows[more], state[more], starts[more], left[more]
+        digests = self._key.scramble(state)
+        starts, left = np.cumsum(lengths) - lengths, lengths
+        rows: Ints | slice = slice(None)
+        while len(left):
+            state = digests[rows]
+            for word in range(2 if left.max() > 8 else 1):
+                state[:, word] ^= word_at[starts + 8 * word] & _FIRST_BYTES.take(left - 8 * word, mode="clip")
+            digests[rows] = self._key.scramble(state)
+            more = np.flatnonzero(left > 16)
+            rows, starts, left = (
+                more if isinstance(rows, slice) else rows[more],
+                starts[more] + 16,
+                left[more] - 16,
+            )
         return digests
+
+
+def _packed(ids: pl.Series) -> bytes:
+    packed: bytes = ids.str.join("").cast(pl.Binary).item()
+    return packed
 
 
 def _spell(digests: Words) -> pl.Series:

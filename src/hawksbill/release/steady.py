@@ -42,7 +42,7 @@ class SteadyWatch:
 
     def __init__(self, individual: str | None, settings: Sequence[Setting]) -> None:
         self.individual = individual
-        self._waiting: list[tuple[Words, Floats, Floats, Floats]] = []
+        self._waiting = pl.DataFrame()
         self.found: dict[Setting, dict[int, float]] = {
             each: {} for each in settings if isinstance(each, Guarantee) and each.per == "place"
         }
@@ -57,26 +57,32 @@ class SteadyWatch:
     def add(self, batch: Batch, seconds: Floats | None) -> None:
         if seconds is None or not self.found:
             return
+        rows = pl.DataFrame(
+            {"track": self.tracks(batch.rows), "seconds": seconds, "lat": batch.lat, "lon": batch.lon}
+        )
         usable = ~np.isnan(seconds + batch.lat)
-        some = slice(None) if usable.all() else usable
-        self._waiting.append((self.tracks(batch.rows)[some], seconds[some], batch.lat[some], batch.lon[some]))
-        if sum(len(tracks) for tracks, *_ in self._waiting) > _ROWS_AT_ONCE:
+        self._waiting = self._waiting.vstack(rows if usable.all() else rows.filter(usable))
+        if len(self._waiting) > _ROWS_AT_ONCE:
             self.finish()
 
     def finish(self) -> None:
         """Judge the rows so far, and forget them."""
-        waiting, self._waiting = self._waiting, []
-        if sum(len(tracks) for tracks, *_ in waiting) <= FEWEST_DRAWS:
+        waiting, self._waiting = self._waiting, pl.DataFrame()
+        if len(waiting) <= FEWEST_DRAWS:
             return
-        tracks, seconds, lat, lon = map(np.concatenate, zip(*waiting, strict=True))
-        by_time = stable_order(((seconds - seconds.min()) / (np.ptp(seconds) + 1) * 2.0**63).astype(np.int64))
-        for order in (
-            [by_time, by_time[stable_order(tracks[by_time].view(np.int64))]] if self.individual else [by_time]
-        ):
-            path = _Path(order, seconds, lat, lon)
+        for order in self._orders(waiting):
+            path = _Path(waiting, order)
             for setting in self.found:
                 for rows, dwell_s in path.steady_stretches(radius_m(setting)):
-                    self._note(setting, dict.fromkeys(np.unique(tracks[rows]).tolist(), dwell_s))
+                    self._note(setting, dict.fromkeys(waiting["track"].gather(rows).unique(), dwell_s))
+
+    def _orders(self, rows: pl.DataFrame) -> Iterator[Ints]:
+        since = rows["seconds"].to_numpy(writable=True)
+        since -= since.min()
+        by_time = stable_order(since.view(np.int64))  # positive floats sort as their bits do
+        yield by_time
+        if self.individual:
+            yield by_time[stable_order(rows["track"].to_numpy().view(np.int64)[by_time])]
 
     def merge(self, other: "SteadyWatch") -> None:
         for setting, tracks in other.found.items():
@@ -106,8 +112,8 @@ def off_line_m(points: Floats, seconds: Floats) -> Floats:
 class _Path:
     """Rows in one order. Stretches of every length are screened by a few marks, and judged by more rows."""
 
-    def __init__(self, order: Ints, seconds: Floats, lat: Floats, lon: Floats) -> None:
-        self._order, self._seconds, self._lat, self._lon = order, seconds, lat, lon
+    def __init__(self, rows: pl.DataFrame, order: Ints) -> None:
+        self._rows, self._order = rows.drop("track"), order
         self._marks, self._clock = self._at(slice(None, None, _STRIDE))
         self._kinks_m = self._detours_m(slice(-2), slice(2, None), self._marks[1:-1], self._clock[1:-1])
 
@@ -142,7 +148,8 @@ class _Path:
 
     def _at(self, steps: Ints | slice) -> tuple[Floats, Floats]:
         rows = self._order[steps]
-        return to_space(self._lat[rows], self._lon[rows]), self._seconds[rows]
+        seconds, lat, lon = (column.to_numpy().reshape(rows.shape) for column in self._rows[rows.ravel()])
+        return to_space(lat, lon), seconds
 
     def _could_be_steady(self, firsts: Ints, lasts: Ints, radius_m: float) -> Mask:
         far = length(self._marks[lasts] - self._marks[firsts]) >= 0.9 * FEWEST_DRAWS * _PLACE * radius_m

@@ -82,7 +82,8 @@ class Survey:
             self.bad_rows += bad_rows
             job.progress("Checking", self.rows, table.expected_rows())
         self.order.follows_position()  # settled now, so that the points behind it can go
-        self.steady.finish()
+        if not job.hold:  # otherwise the plan does so, beside its other work
+            self.steady.finish()
 
     def take_samples(self, other: "Survey") -> None:
         """Speak for another part of the same table too, when the plan is made."""

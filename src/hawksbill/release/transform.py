@@ -54,6 +54,7 @@ class Transform:
         """`methods` are those that any row of the release gets, weakest first. `ranks` index into them."""
         self._survey, self._plan, self._methods, self._ranks = survey, plan, methods, ranks
         self._crosswalk = crosswalk
+        self._cleared: dict[str, set[str]] = {name: set() for name in plan.columns}
         self.result = TableResult(
             survey.table.name,
             plan.columns,
@@ -174,7 +175,7 @@ class Transform:
                 decision.treatment == Treatment.UPDATE and name in self._notes
             ):
                 column = batch.rows[name]
-                unsafe = unsafe_cells(column, decision, self._plan.places, truth)
+                unsafe = unsafe_cells(column, decision, self._plan.places, truth, cleared=self._cleared[name])
                 if stray is not None:
                     unsafe |= unsafe_captions(column, decision, self._plan.places, stray)
                 if decision.term:

@@ -77,8 +77,10 @@ class Axis:
             values = np.where(as_text(cells).str.starts_with("+").fill_null(False), values, -np.abs(values))
         elif not projected and self.hemisphere and not self.side:
             no_side = values > 0  # the cell for its letter is empty
+        if numbers.null_count() == cells.null_count():
+            return Reading(values, no_side)
         rest = (numbers.is_null() & cells.is_not_null()).arg_true()
-        if len(rest) and not projected:
+        if not projected:
             usual = parse_usual_angles(cells.gather(rest), self.letters)
             values[rest.to_numpy()], rest = usual.to_numpy(), rest.filter(usual.is_null())
         if len(rest):

@@ -105,7 +105,7 @@ def _runs_to_360(trial: _Trial) -> bool:
     lat, lon = (reading.values for reading in trial.position.readings(trial.rows))
     past = lon[(lon > 180) & (lon <= 360) & (np.abs(lat) <= 90)]
     crosses = (past < 185).any() and ((lon > 175) & (lon <= 180)).any()
-    many = len(np.unique(past)) >= _FEWEST_PAST_180 and (crosses or 2 * len(past) > len(lon))
+    many = len(set(past)) >= _FEWEST_PAST_180 and (crosses or 2 * len(past) > len(lon))
     return bool(many and trial.candidate.rank != Rank.WEAK and not (lon < 0).any())
 
 

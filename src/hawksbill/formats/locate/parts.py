@@ -30,9 +30,10 @@ def _axis(letters: str, column: str, sample: pl.DataFrame) -> Axis:
 
     lettered = [name for name in called("hemisphere") if _holds_letters(sample[name], letters)]
     axis = Axis(letters, column, hemisphere=next(iter(lettered), None))
+    if {"max"} in related.values() or not called("minutes"):  # with a maximum, "min" is the minimum
+        return axis
     degrees = as_numbers(tidy(as_text(sample[column])).str.strip_chars_end("°")).drop_nulls()
-    is_range = {"max"} in related.values()
-    if is_range or not called("minutes") or (degrees % 1 == 0).sum() * 2 <= len(degrees):
+    if (degrees % 1 == 0).sum() * 2 <= len(degrees):
         return axis
     seconds = [name for name in called("seconds") if name not in lettered]
     return replace(axis, minutes=called("minutes")[0], seconds=next(iter(seconds), None))

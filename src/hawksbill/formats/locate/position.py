@@ -148,7 +148,8 @@ class Position:
 
 def lacks_position(coordinates: pl.DataFrame) -> pl.Series:
     """The rows in which each of these columns says that there is none."""
-    return says_missing(coordinates[:, 0]) & says_missing(coordinates[:, -1])
+    first = says_missing(coordinates[:, 0])
+    return first & says_missing(coordinates[:, -1]) if first.any() else first
 
 
 def _unreadable(cell: pl.Series) -> str:

@@ -17,13 +17,16 @@ def with_sides(position: Position, sample: pl.DataFrame, layout: Layout) -> Posi
     if position.projected:
         return position
     y, x = position.lat, position.lon
-    lats, lons = (parse_angles(tidy(as_text(cells))) for cells in position.cells(sample))
-    both = pl.concat([lats, lons]).filter("has_minutes")
-    signed = both["sign"].is_not_null().any() and both["letter"].is_null().all()
-    has_minutes = lats.drop_nulls("size")["has_minutes"].any()
     north_south = layout.side(LAT) or side_in_header(y.column, x.column, "lat")
     east_west = layout.side(LON) or side_in_header(x.column, y.column, "lon")
-    letter_o = _letter_o(set(lons["letter"]), x.column, east_west)
+    cells = [as_text(cells) for cells in position.cells(sample)]
+    signed, has_minutes, letters = False, False, set()
+    if any(text.cast(pl.Float64, strict=False).null_count() > text.null_count() for text in cells):
+        lats, lons = (parse_angles(tidy(text)) for text in cells)
+        both = pl.concat([lats, lons]).filter("has_minutes")
+        signed = both["sign"].is_not_null().any() and both["letter"].is_null().all()
+        has_minutes, letters = lats.drop_nulls("size")["has_minutes"].any(), set(lons["letter"])
+    letter_o = _letter_o(letters, x.column, east_west)
     return replace(
         position,
         lat=replace(y, side=north_south, signed=signed),

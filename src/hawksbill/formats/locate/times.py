@@ -17,10 +17,11 @@ from hawksbill.formats.locate.vocabulary import VOCABULARY
 
 _NAMES = VOCABULARY["time"]
 _SAMPLE_ROWS = 1000
+_ZONES = ("", "Z", " UTC", "%#z")
 _ISO_FORMATS = [
     *(
         f"%Y-%m-%d{gap}%H:%M:%S{fraction}{zone}"
-        for zone in ("", "Z", " UTC", "%#z")
+        for zone in _ZONES
         for fraction in ("", ".%3f", "%.f")
         for gap in "T "
     ),
@@ -167,13 +168,13 @@ def _fitted(found: TimeColumns, rows: pl.DataFrame, day_first: bool | None) -> T
     ambiguous = False
     if day_first is None:
         day_first, ambiguous = _day_order(text)
-    parsed = parse_moments(head, day_first=day_first).drop_nulls("moment")
+    form = _quick_format(head.head(20), day_first=day_first)
+    if form and not _parse_quickly(head, form).has_nulls():
+        zoneless = not form.endswith(_ZONES[1:])
+    else:
+        zoneless = not parse_moments(head, day_first=day_first).drop_nulls("moment")["zoned"].all()
     return replace(
-        found,
-        day_first=day_first,
-        day_month_ambiguous=ambiguous,
-        zoneless=not parsed["zoned"].all(),
-        quick_format=_quick_format(head.head(20), day_first=day_first),
+        found, day_first=day_first, day_month_ambiguous=ambiguous, zoneless=zoneless, quick_format=form
     )
 
 
@@ -188,6 +189,8 @@ def _quick_format(text: pl.Series, *, day_first: bool) -> str | None:
 def _day_order(text: pl.Series) -> tuple[bool, bool]:
     """Whether the day comes first, and whether that is a guess."""
     text = text.filter(text.str.find("-", literal=True).ne_missing(4))
+    if text.is_empty():
+        return True, False
     text = text.str.replace(r"^'|^[0-9]{1,2}:[0-9:]+ ", "")
     first, second = (text.str.extract(DAY_MONTH, group).cast(pl.Int32) for group in (1, 2))
     days_first, days_second = (first > 12).sum(), (second > 12).sum()

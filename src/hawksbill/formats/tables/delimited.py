@@ -3,7 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, NamedTuple, cast
@@ -88,11 +88,14 @@ class DelimitedTable(Table):
         """From the length of the first lines, and never fewer than have been read."""
         if not self._size_bytes:
             return None
+        return max(self._lines - self.layout.skip_lines, self._numbered[0] + len(self._numbered[1]))
+
+    @cached_property
+    def _lines(self) -> int:
         with files.reading(self.name), self._opener() as stream:
             sample = stream.read(_SAMPLE_BYTES)
         lines = max(sample.count(b"\n"), sample.count(b"\r"))
-        lines = lines if len(sample) < _SAMPLE_BYTES else lines * self._size_bytes // len(sample)
-        return max(lines - self.layout.skip_lines, self._numbered[0] + len(self._numbered[1]))
+        return lines if len(sample) < _SAMPLE_BYTES else lines * (self._size_bytes or 0) // len(sample)
 
     def row_number(self, index: int) -> int:
         start, lines = self._numbered
@@ -240,7 +243,7 @@ class DelimitedTable(Table):
 
     def _writable(self, column: pl.Series) -> pl.Series:
         if column.dtype.is_numeric():
-            return column.fill_nan(None) if column.dtype.is_float() else column
+            return column.fill_nan(None) if column.dtype.is_float() and column.is_nan().any() else column
         if self._dialect.quote:
             return as_text(column)
         return as_text(column).str.replace_many([self._dialect.separator, "\r", "\n"], [" "] * 3)

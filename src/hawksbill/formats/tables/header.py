@@ -102,7 +102,10 @@ def _filled(row: Row) -> int:
 
 def span(row: Row) -> int:
     """How many cells there are, up to the last that holds anything."""
-    return next((n for n in range(len(row), 0, -1) if row[n - 1].strip()), 0)
+    count = len(row)
+    while count and not row[count - 1].strip():
+        count -= 1
+    return count
 
 
 def _is_comment(row: Row) -> bool:

@@ -35,41 +35,56 @@ class Rows:
 
 def regular_rows(data: bytes, dialect: Dialect, *, width: int) -> Rows | None:
     """None, unless every quote encloses a cell and every row is empty or has `width` cells."""
-    content, separators, feeds, returns, quotes = _masks(data, [dialect.separator, "\n", "\r", dialect.quote])
-    content &= ~(separators | quotes)
+    array = np.frombuffer(data, np.uint8)
+    separators, feeds, returns, quotes = (
+        _mask(array, np.equal, c) if c and c.encode() in data else np.zeros((len(data) + 63) // 64, np.uint64)
+        for c in (dialect.separator, "\n", "\r", dialect.quote)
+    )
+    marks = separators | quotes
     row_ends = feeds
     if returns.any() and (returns & ~_before(feeds)).any():
         return None
     if quotes.any():
         inside = _between(quotes)
-        edges = separators | feeds | returns | quotes
+        edges = marks | feeds | returns
         starts = _after(edges)
         starts[0] |= np.uint64(1)
         if (quotes & inside & ~starts).any() or (quotes & ~inside & ~_before(edges)).any():
             return None
         separators, row_ends = separators & ~inside, feeds & ~inside
-    ends = np.flatnonzero(np.unpackbits(row_ends.view(np.uint8), bitorder="little").view(np.bool_))
+    ends = _positions(row_ends)
     if not len(ends) or np.diff(ends, prepend=0, append=len(data)).max() > MAX_CELL_CHARS:
         return None
-    filled = np.diff(_count_before(content, ends), prepend=0) > 0
+    first = array[np.concatenate([[0], ends[:-1] + 1])]
+    filled = (first > ord(" ")) & (first != ord(dialect.separator)) & (first != ord(dialect.quote or " "))
+    if not filled.all():
+        content = _mask(array, np.greater, " ") & ~marks
+        filled = np.diff(_count_before(content, ends), prepend=0) > 0
     if (filled & (np.diff(_count_before(separators, ends), prepend=0) != width - 1)).any():
         return None
     lines = np.arange(len(ends)) if row_ends is feeds else _count_before(feeds, ends)
     return Rows(int(ends[-1]) + 1, filled, lines + 1)
 
 
-def _masks(data: bytes, characters: list[str | None]) -> list[Bits]:
-    """A mask of all that is not white space, then one for each character."""
-    array = np.frombuffer(data, np.uint8)
-    masks = np.zeros((1 + len(characters), (len(data) + 63) // 64 * 8), np.uint8)
-    present = [(row, ord(c)) for row, c in enumerate(characters, 1) if c and c.encode() in data]
+def _mask(array: NDArray[np.uint8], compare: np.ufunc, character: str) -> Bits:
+    mask = np.zeros((len(array) + 63) // 64 * 8, np.uint8)
     for start in range(0, len(array), _CACHED_BYTES):
-        part = array[start : start + _CACHED_BYTES]
-        place = slice(start // 8, (start + len(part) + 7) // 8)
-        masks[0, place] = np.packbits(part > ord(" "), bitorder="little")
-        for row, code in present:
-            masks[row, place] = np.packbits(part == code, bitorder="little")
-    return list(masks.view("<u8"))
+        packed = np.packbits(compare(array[start : start + _CACHED_BYTES], ord(character)), bitorder="little")
+        mask[start // 8 :][: len(packed)] = packed
+    return mask.view("<u8")
+
+
+def _positions(bits: Bits) -> Counts:
+    """Of the set bits. Each round takes the lowest from every word that has any left."""
+    words = np.flatnonzero(bits != 0)
+    bits, found = bits[words], [words[:0]]
+    while len(words):
+        below = bits - np.uint64(1)
+        found.append(words * 64 + np.bitwise_count(below & ~bits))
+        bits &= below
+        more = np.flatnonzero(bits != 0)
+        words, bits = words[more], bits[more]
+    return np.sort(np.concatenate(found), kind="stable")
 
 
 def _after(bits: Bits) -> Bits:
