@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hawksbill.core.arrays import Floats
-from hawksbill.core.units import spoken, spoken_area
+from hawksbill.core.units import counted, spoken, spoken_area
 
 NEAR = 0.4
 """An attack must not come systematically within this many radii of the truth."""
@@ -121,9 +121,7 @@ class Audit:
         return "\n".join(["Failed. Do not publish this.", *(f"  {leak}" for leak in self.leaks)])
 
     def summary(self) -> str:
-        lines = [
-            f"{t.file}: {t.rows:,} row{'s' * (t.rows != 1)}, paired by {t.paired_by}." for t in self.tables
-        ]
+        lines = [f"{t.file}: {counted(t.rows, 'row')}, paired by {t.paired_by}." for t in self.tables]
         if self.tables:
             lines.append(f"  {'Attack':<38}{'Miss':>9}{'To search':>14}{'Near':>8}{'Guesses':>9}")
             lines += [attack.line() for attack in sorted(self.attacks, key=lambda a: a.skipped is not None)]

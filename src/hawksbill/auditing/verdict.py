@@ -11,7 +11,7 @@ from hawksbill.auditing.result import NEAR, AttackResult, Leak
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats
 from hawksbill.core.sphere import apart_m
-from hawksbill.core.units import spoken, two_figures
+from hawksbill.core.units import counted, spoken, two_figures
 
 LUCK = 0.25
 """The most that luck may bring within the limit: twice the share of a place that lies within it."""
@@ -97,4 +97,4 @@ def _independent(scene: Scene, guesses: Guesses, miss_m: Floats) -> Floats:
 
 
 def _found(count: int, within_m: float) -> str:
-    return f"finds {count:,} site{'s' * (count > 1)} to within {spoken(max(within_m, 1))}"
+    return f"finds {counted(count, 'site')} to within {spoken(max(within_m, 1))}"

@@ -43,6 +43,10 @@ def per_metre(text: object, what: str = "--epsilon") -> float:
     return quantity(text, _PER_METRE, what=what, example="0.05/m or 1/km")
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def spoken(length_m: float) -> str:
     """A distance to three figures, for people."""
     value, unit = (length_m / 1000, "km") if length_m >= 999.5 else (length_m, "m")

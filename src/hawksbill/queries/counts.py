@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from hawksbill.core.units import counted
 from hawksbill.errors import printable
 from hawksbill.queries.noisy_counts import COVERAGE
 from hawksbill.queries.question import Question
@@ -51,7 +52,7 @@ class Counts:
         if self.data.is_empty():
             return ["No count is large enough to show. Try larger cells, or public --regions."]
         if self.output:
-            return [f"Wrote {len(self.data):,} count{'s' * (len(self.data) > 1)} to {self.output}."]
+            return [f"Wrote {counted(len(self.data), 'count')} to {self.output}."]
         rows = [self.data.columns, *self.data.head(_LISTED).rows()]
         cells = [[printable("" if cell is None else str(cell)) for cell in row] for row in rows]
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]

@@ -13,7 +13,7 @@ from hawksbill.core.key import Key
 from hawksbill.core.lattice import Lattice
 from hawksbill.core.mechanisms import mechanism_for
 from hawksbill.core.sphere import MAX_STRETCH, distance_m, wrap
-from hawksbill.core.units import spoken, spoken_area, two_figures
+from hawksbill.core.units import counted, spoken, spoken_area, two_figures
 from hawksbill.errors import InputError
 from hawksbill.regions import globe, posterior
 from hawksbill.regions.area import DECIMALS, ROUNDING_M, Area
@@ -105,7 +105,7 @@ class Confined(ABC):
         if isinstance(self.region, Sites):
             sizes = self.region.count_within(lat, lon, reach_m).astype(np.float64)
             typical = int(np.median(sizes))
-            left, tight = f"{typical:,} site{'s' * (typical != 1)}", sizes < 2
+            left, tight = counted(typical, "site"), sizes < 2
             warning = "there is no other site that close, so the list gives the site away"
         else:
             sizes = _area_within(self.region, lat, lon, reach_m)

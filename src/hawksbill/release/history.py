@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from hawksbill.core.guarantee import Guarantee
 from hawksbill.core.key import Key
-from hawksbill.core.units import spoken
+from hawksbill.core.units import counted, spoken
 from hawksbill.release.methods import Method
 from hawksbill.release.settings import Publish
 from hawksbill.store.ledger import Event, open_ledger, read_events
@@ -24,7 +24,7 @@ class History:
     def sentence(self) -> str | None:
         if not self.earlier:
             return None
-        before = f"This data was released {self.earlier} time{'s' * (self.earlier > 1)} before under other settings"
+        before = f"This data was released {counted(self.earlier, 'time')} before under other settings"
         if self.combined_level is None or self.radius_m is None:
             return f"{before}. Someone who holds them all is bound by no guarantee, since not all of them have one."
         return (

@@ -11,7 +11,7 @@ import numpy as np
 from hawksbill.core.arrays import Floats
 from hawksbill.core.guarantee import Guarantee
 from hawksbill.core.sphere import distance_m
-from hawksbill.core.units import spoken, two_figures
+from hawksbill.core.units import counted, spoken, two_figures
 from hawksbill.errors import printable
 from hawksbill.release.history import History
 from hawksbill.release.methods import Method
@@ -75,7 +75,7 @@ class TableResult:
         return fields | {"moved_m": self.points.movement(), "columns": columns}
 
     def summary(self, *, by_method: bool) -> Iterator[str]:
-        yield f"{printable(self.name)}: {_count(self.rows, 'row')}."
+        yield f"{printable(self.name)}: {counted(self.rows, 'row')}."
         if moved := self.points.movement():
             yield f"  Half of the points moved under {spoken(moved['median'])}, and 95% under {spoken(moved['95%'])}."
         counts = {
@@ -88,11 +88,11 @@ class TableResult:
             "Already protected, and not moved again": self.rows_published_before,
             "Outside the region, and published inside it": self.rows_outside_region,
         }
-        yield from (f"  {title}: {_count(rows, 'row')}." for title, rows in counts.items() if rows)
+        yield from (f"  {title}: {counted(rows, 'row')}." for title, rows in counts.items() if rows)
         if cut := {name: d.reason for name, d in self.columns.items() if d in STEADY_TIMES.values()}:
             yield (
                 f"  Times are {max(cut.values())}, as they would give the points away: "
-                f"{_count(self.rows_on_steady_tracks, 'row')} of {_listed(list(cut))}. A larger radius can keep them."
+                f"{counted(self.rows_on_steady_tracks, 'row')} of {_listed(list(cut))}. A larger radius can keep them."
             )
         if self.reordered:
             yield "  The rows were shuffled, because their order could tell where they are."
@@ -103,7 +103,7 @@ class TableResult:
         for reason in dict.fromkeys(withheld.values()):
             yield f"  Withheld ({reason}): {_listed([name for name in withheld if withheld[name] == reason])}"
         for name, cells in self.blanked_cells.items():
-            yield f"  Blanked {_count(cells, 'cell')} of {_listed([name])} that could tell where."
+            yield f"  Blanked {counted(cells, 'cell')} of {_listed([name])} that could tell where."
 
 
 @dataclass(frozen=True)
@@ -176,10 +176,6 @@ class Release:
             yield f"Wrote {self.output}. Publish it with its statement, {self.statement_path}."
         if self.crosswalk:
             yield f"Wrote {self.crosswalk}. It is private: it undoes the pseudonyms."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from hawksbill import __version__
 from hawksbill.core.grid import Generalisation
 from hawksbill.core.guarantee import COVERAGE, Guarantee
-from hawksbill.core.units import spoken
+from hawksbill.core.units import counted, spoken
 from hawksbill.errors import InputError
 from hawksbill.release.methods import Method
 from hawksbill.release.names import meaning_of
@@ -90,7 +90,7 @@ def withheld_note(method: Method, plan: Plan) -> str | None:
     count = len(plan.treated(Treatment.WITHHOLD))
     parts = {
         "exact coordinates": method.setting != Publish.EXACT,
-        f"{count} column{'s' * (count > 1)}": count,
+        counted(count, "column"): count,
         "some times": plan.steady_blurs,
         "original identifiers": plan.treated(Treatment.PSEUDONYM),
     }
@@ -198,7 +198,7 @@ def _columns(tables: Sequence[Mapping[str, Decision]]) -> Iterator[str]:
             f"`{' '.join(name.split())}`" for name in names if meaning_of(name).sure and "`" not in name
         ]
         if others := len(names) - len(listed):
-            listed.append(f"{others} column{'s' * (others > 1)} not named here")
+            listed.append(f"{counted(others, 'column')} not named here")
         yield f"{heading}: {', '.join(listed) or 'none'}."
     cuts = {
         decision.reason

@@ -1,6 +1,6 @@
 """The report of a search for the radius."""
 
-from hawksbill.core.units import spoken
+from hawksbill.core.units import counted, spoken
 from hawksbill.report import html, sections
 from hawksbill.report.html import Part, tag
 from hawksbill.utility.tuning import Tuning, percent
@@ -44,7 +44,7 @@ def render(tuning: Tuning) -> bytes:
     guesses, _ = sections.quick_attack(points, points.radius_m)
     lead = f"One trial release at {spoken(points.radius_m)}; your real one will differ. {sections.QUICK_ATTACKER}"
     on_map = sections.map_section(points, guesses, lead, rows=tuning.rows)
-    subject = f"{tuning.name}: {tuning.rows:,} record{'s' * (tuning.rows != 1)}"
+    subject = f"{tuning.name}: {counted(tuning.rows, 'record')}"
     return html.page("Choosing a radius", subject, verdict, limits, sections.trade_offs(tuning), on_map)
 
 

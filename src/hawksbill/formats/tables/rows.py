@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterator
 
+from hawksbill.core.units import counted
 from hawksbill.errors import InputError
 from hawksbill.formats.tables.dialect import Layout, with_whole_vectors
 from hawksbill.formats.tables.header import repeats, span
@@ -89,7 +90,7 @@ class RowReader:
             cells = with_whole_vectors(cells)
         if len(cells) < self._widths[0] or span(cells) > width or len(cells) > width + self._spare_cells:
             raise self._error(
-                f"the row has {len(cells)} cell{'s' * (len(cells) > 1)}, and the header has {width}. "
+                f"the row has {counted(len(cells), 'cell')}, and the header has {width}. "
                 "Give it one cell for each column, and quote any cell that holds the separator."
                 + (_SECTION if len(cells) == 1 else _UNNAMED if len(cells) == width + 1 else "")
             )

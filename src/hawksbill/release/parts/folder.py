@@ -15,6 +15,7 @@ import numpy as np
 
 from hawksbill import __version__
 from hawksbill.core.arrays import Floats
+from hawksbill.core.units import counted
 from hawksbill.errors import InputError
 from hawksbill.formats.partitions import Part, Partitions
 from hawksbill.release import dependence, order
@@ -73,9 +74,9 @@ def publish_parts(
     if draft:
         _tidy(draft)
     unmatched = [name for name in surveyed[0].unmatched if all(name in each.unmatched for each in surveyed)]
-    left_out = [f"{parts.others:,} other file{'s' * (parts.others > 1)} in the folder"] * (parts.others > 0)
+    left_out = [f"{counted(parts.others, 'other file')} in the folder"] * (parts.others > 0)
     phrases = Counter(phrase for each in surveyed for phrase in each.left_out)
-    left_out += [f"{phrase}, in {count:,} part{'s' * (count > 1)}" for phrase, count in phrases.items()]
+    left_out += [f"{phrase}, in {counted(count, 'part')}" for phrase, count in phrases.items()]
     return Outcome(methods, [result], left_out, unmatched)
 
 
