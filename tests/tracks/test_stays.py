@@ -105,3 +105,10 @@ def test_the_oystercatchers_most_used_spots(real_data):
 
 def test_gpx(real_data):
     assert len(hb.stays(real_data / "gis" / "cerknicko-jezero.gpx", duration="2min"))
+
+
+@pytest.mark.parametrize("later", [[], [500_000]], ids=["trace ends", "long silence"])
+def test_a_last_stay_of_two_fixes_that_begins_just_after_another(later):
+    xy = [(0, 0), (0, 0), (500, 0), (500, 0), *[(9000, 0)] * len(later)]
+    found = hb.stays(fixes([0, 1200, 1320, 2100, *later], xy))
+    assert (found["end"] - found["start"]).dt.total_seconds().to_list() == [1200, 780]

@@ -99,6 +99,9 @@ def step(state: State, time: int, lat: float, lon: float, rule: Rule) -> tuple[S
             newest = Buffer(newest.lat, newest.lon, newest.fixes, newest.start, time)
         if unbroken:
             entry, stay, ended = _settled(entry, stay, newest, rule, east)
+            if entry.fixes and _has_moved(entry, stay, fix, rule, east):
+                # Ended now, so that no more than one stay is open if this fix is the last.
+                entry, stay, ended = EMPTY, entry, _if_long(stay, rule)
         else:
             entry, stay, ended = EMPTY, EMPTY, ongoing(state, rule)
         pace = time - newest.start
@@ -123,6 +126,12 @@ def _settled(
     if full.end - stay.end <= rule.patience:
         return entry, stay, EMPTY
     return EMPTY, entry, _if_long(stay, rule)
+
+
+def _has_moved(entry: Buffer, stay: Buffer, fix: Buffer, rule: Rule, east: float) -> bool:
+    """Whether a fix makes a stay of the entry buffer."""
+    long = fix.end - entry.start >= rule.duration - rule.window
+    return long and _near(entry, fix, rule.radius_m, east) and not _near(stay, fix, rule.radius_m, east)
 
 
 def _if_long(stay: Buffer, rule: Rule) -> Buffer:
@@ -164,7 +173,7 @@ def _compiled_scan() -> Callable[..., int]:
     import numba
     from numba.extending import register_jitable
 
-    for function in (step, ongoing, _settled, _if_long, _near, _joined, _wrapped):
+    for function in (step, ongoing, _settled, _has_moved, _if_long, _near, _joined, _wrapped):
         register_jitable(forceinline=True, error_model="numpy")(function)
     scan: Callable[..., int] = numba.njit(cache=True, nogil=True)(_scan)
     return scan
