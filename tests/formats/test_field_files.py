@@ -292,3 +292,15 @@ def test_a_ditto_mark_is_not_taken_for_a_blank():
     rows = pl.DataFrame({"lat": ["2.31617", '"', "2.4"], "lon": ["102.0704", '"', "102.1"]})
     with pytest.raises(hb.InputError, match="row 2, column 'lat'"):
         hb.protect(rows, radius="1km", key=KEY)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "species, easting, northing\nLeatherback, 512345, 4123456\n\nGreen turtle, 512347, 4123458\n",
+        HEADER + "(unknown),,,\nSanderling,2.1942,42.2428,4\n",
+    ],
+)
+def test_a_record_is_not_taken_for_a_note_or_for_units(tmp_path, text):
+    (table,) = open_source(saved(tmp_path, text)).tables
+    assert len(pl.concat(table.batches())) == 2

@@ -68,8 +68,8 @@ class DelimitedTable(Table):
         wanted = list(self.columns if columns is None else columns)
         count = 0
         for parts in _gathered(self._parts(wanted or self.columns[:1])):
-            self._numbered = (count, np.concatenate([part.lines for part in parts]))
-            count += len(self._numbered[1])
+            lines = np.concatenate([part.lines for part in parts])
+            self._numbered, count = (count, lines), count + len(lines)
             yield pl.concat([part.frame[wanted] for part in parts])
         if not count:
             yield pl.DataFrame(schema=dict.fromkeys(wanted, pl.String))

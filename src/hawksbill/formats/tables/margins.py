@@ -28,7 +28,7 @@ _NOTE = re.compile(r"[#*†©].*\w.*|\(?\d+ (?:rows?|records?)\b.*|(?:notes?|sou
 
 def is_units(header: Row, row: Row) -> bool:
     """Whether the row holds no data, and has a unit where a coordinate would be, or only dashes and brackets."""
-    if span(row) and all(re.fullmatch(r"-?|\[\D*\]|\(\D*\)", cell.strip()) for cell in row):
+    if span(row) > 1 and all(re.fullmatch(r"-?|\[\D*\]|\(\D*\)", cell.strip()) for cell in row):
         return True
     cells = [cell for at in axis_columns(header) if at < len(row) and (cell := row[at].strip())]
     units = [c for c in cells if len(c) <= _LONGEST_UNIT and _UNIT.fullmatch(c) and re.search(r"[\w°º]", c)]
@@ -61,7 +61,8 @@ def _is_lone_text(row: Row) -> bool:
     first, *rest = filter(str.strip, row)
     text = ",".join([first, *rest])
     whole = len(row) == 1 or (len(first.split()) > 1 and all(cell.startswith(" ") for cell in rest))
-    return whole and any(map(str.isalpha, first)) and not text.count('"') % 2 and not has_point(text)
+    located = has_point(text) or sum(bool(_FIGURE.fullmatch(cell)) for cell in rest) > 1
+    return whole and any(map(str.isalpha, first)) and not text.count('"') % 2 and not located
 
 
 def _count_totals(rows: Sequence[Row]) -> int:
