@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 from helpers import KEY
 from masking import at_offsets, broken_by, forager, moved, track, wanderer
 
@@ -139,3 +140,56 @@ def test_a_track_is_cut_in_every_part_of_a_folder(tmp_path):
     as_typed(flight()).write_csv(tmp_path / "in" / "b.csv")
     hb.protect(tmp_path / "in", tmp_path / "out", radius="1km", key=KEY)
     assert set(pl.read_csv(tmp_path / "out" / "*.csv")["timestamp"].str.len_chars()) == {10}
+
+
+STAMP = pl.col("timestamp")
+DAY, CLOCK = STAMP.dt.strftime("%Y-%m-%d"), STAMP.dt.strftime("%H:%M:%S")
+HOURS = STAMP.dt.epoch("s") % 86_400 / 3600
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"time": CLOCK},
+        {"time": STAMP.dt.time()},
+        {"time": HOURS / 3},
+        {"when": STAMP.dt.strftime(ISO)},
+        {"date": DAY, "Sighting time": CLOCK},
+        {"date": DAY, "hour": HOURS},
+        {"date": DAY, "time": STAMP.dt.strftime("%H%M%S").cast(pl.Int64)},
+        {"date": DAY, "modified": pl.lit("2024-01-01T10:00:00"), "created_at": STAMP.dt.strftime(ISO)},
+    ],
+)
+def test_the_clock_is_cut_in_whichever_column_it_is(columns):
+    *_, clock = columns
+    data = protect(flight(fixes=400, step_s=60).with_columns(**columns).drop("timestamp")).data
+    assert set(data[clock]) <= {None, "2021-05-01"}
+    ordinary = wanderer(400).with_columns(**columns).drop("timestamp")
+    assert protect(ordinary).data[clock].sort().equals(ordinary[clock].sort())
+
+
+def test_joined_tables_do_not_give_the_times_back(tmp_path):
+    events = as_typed(flight(fixes=400, step_s=60)).with_columns(event_id=pl.int_range(400))
+    sightings = events.gather_every(10).select("event_id", "timestamp")
+    facts = pl.concat(
+        events.select("event_id", measurementType=pl.lit(kind), measurementValue=value)
+        for kind, value in (("time", STAMP.str.slice(11)), ("sex", pl.lit("female")))
+    )
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        for sheet in (events, sightings, facts):
+            sheet.write_excel(book)
+    hb.protect(tmp_path / "in.xlsx", tmp_path / "out.xlsx", radius="1km", key=KEY)
+    _, sightings, facts = pl.read_excel(tmp_path / "out.xlsx", sheet_id=0).values()
+    assert set(sightings["timestamp"]) == {"2021-05-01"}
+    assert set(facts["measurementValue"]) == {None, "female"}
+
+
+def test_gpx_gives_a_cut_time_as_an_extension(tmp_path):
+    point = '<trkpt lat="{lat}" lon="{lon}"><time>{timestamp}Z</time></trkpt>'
+    points = "".join(point.format(**row) for row in as_typed(flight()).to_dicts())
+    (tmp_path / "0.gpx").write_text(f"<gpx><trk><trkseg>{points}</trkseg></trk></gpx>", "utf-8")
+    for number in (1, 2):  # fed back in, it keeps its days
+        hb.protect(tmp_path / f"{number - 1}.gpx", tmp_path / f"{number}.gpx", radius="1km", key=KEY)
+        text = (tmp_path / f"{number}.gpx").read_text("utf-8")
+        assert "<time>" not in text
+        assert text.count("<dwc:eventDate>2021-05-01</dwc:eventDate>") == 1500

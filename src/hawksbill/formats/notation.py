@@ -21,6 +21,7 @@ _DAY = (
 _MOMENT = rf"{_DAY}(?:[t ]+{_CLOCK}{_ZONE})?"
 DATE = rf"(?i)^\s*{_MOMENT}(?:/{_MOMENT})?\s*$"
 CLOCK = rf"(?i)^\s*{_CLOCK}{_ZONE}\s*$"
+PERIOD = r"^[0-9]{4}(?:-[0-9]{2}){0,2}$"  # a year, month or day, as a cut time is written
 
 NUMBER = r"^\s*[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]{1,3})?\s*$"
 
@@ -46,7 +47,7 @@ _UNIT = r"\s*(?:[mk]?g|[mc]m|ml)"
 # Whole cells that only look like them: a span of dates, a range, two dimensions, a fine measurement,
 # or a kind of fix.
 _LOOKALIKES = (
-    rf"{DATE}|{NUMBER}|^\s*(?:{_MOMENT}\s*[-–]\s*{_MOMENT}|[0-9]+[.,][0-9]+{_UNIT}"
+    rf"{DATE}|^\s*(?:{_MOMENT}\s*[-–]\s*{_MOMENT}|[0-9]+[.,][0-9]+{_UNIT}"
     rf"|{_SHORT}(?:[-–]| [-–] | to | ?[x×±] ?){_SHORT}(?:{_UNIT})?)\s*$"
     r"|^[\p{L} .]*(?i:gps\W{0,3}(?:[23]-?d|[0-9]{1,2}))\b[\p{L} .]*$"
 )
@@ -54,8 +55,11 @@ _LOOKALIKES = (
 
 def has_coordinates(text: pl.Series) -> pl.Series:
     """Coordinates in any notation, among other text. A lone number is judged by its value instead."""
+    typed = text  # a number in full-width digits has no value to be judged by
     text = text if (text.str.len_bytes() == text.str.len_chars()).all() else text.str.replace_many(FULL_WIDTH)
     found = text.str.contains("[0-9+]|///")  # each pattern needs one, and they are slow to compile
     if found.any():
-        found = text.str.contains(_COORDINATES) & ~text.str.contains(_LOOKALIKES)
+        found = (
+            text.str.contains(_COORDINATES) & ~text.str.contains(_LOOKALIKES) & ~typed.str.contains(NUMBER)
+        )
     return found

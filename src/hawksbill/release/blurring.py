@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from hawksbill.core.arrays import Floats, Mask
+from hawksbill.formats import notation
 from hawksbill.formats.cells import as_text
 from hawksbill.formats.headers import words
 from hawksbill.formats.locate import TimeColumns, find_time
@@ -37,6 +38,8 @@ def _time_blur(name: str, sample: pl.Series, unit: Unit) -> Blur | None:
         return None
     if not sample.str.contains(r"[0-9]{5}|[0-9][-/. ]\w+[-/., ]+[0-9]|^[0-9]{4}-").any():
         return blanked  # a day, or a time of day
+    if "date" not in words(name) and sample.str.contains(r"^[0-9]{1,6}(?:[.,][0-9]+)?$").all():
+        return blanked  # read as a spreadsheet's day, 41900 would become a date that still spells 04:19:00
     return partial(_cut, find_time([name], sample.to_frame(name), name=name), unit)
 
 
@@ -47,6 +50,12 @@ def _cut(time: TimeColumns | None, unit: Unit, column: pl.Series, rows: Mask) ->
         form = "%Y" if time.day_month_ambiguous else {"month": "%Y-%m", "day": "%Y-%m-%d"}[unit]
         cut = cut.fill_null(time.read(column.to_frame()).dt.strftime(form))
     return cut.zip_with(pl.Series(rows), text).alias(column.name)
+
+
+def without_times(column: pl.Series, rows: Mask) -> pl.Series:
+    """For a long table's values, among which some can be times."""
+    timed = as_text(column).str.contains(f"{notation.DATE}|{notation.CLOCK}")
+    return blanked(column, rows & timed.fill_null(False).to_numpy())
 
 
 def coarse_uncertainty(metres: Floats, rows: Mask) -> Floats:

@@ -4,21 +4,19 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
-from hawksbill.core.arrays import Words
 from hawksbill.core.threads import in_threads
 from hawksbill.formats import notation
 from hawksbill.formats.headers import words
 from hawksbill.release import patterns
-from hawksbill.release.blurring import Blur, time_blurs
+from hawksbill.release.blurring import Blur, time_blurs, without_times
 from hawksbill.release.guard import KnownPlaces
 from hawksbill.release.methods import Method
 from hawksbill.release.names import ALL_WORDS, TOPONYMS, Role, describes_outing, meaning_of
 from hawksbill.release.pipeline import blanked
 from hawksbill.release.settings import Publish
-from hawksbill.release.steady import STEADY_TIMES, unit_for
+from hawksbill.release.steady import STEADY_TIMES, SteadyCut, unit_for
 from hawksbill.release.survey import Survey
 from hawksbill.release.treatments import Decision, Treatment, withhold
 from hawksbill.release.vetting import TIME, by_values
@@ -33,15 +31,21 @@ class Plan:
     places: KnownPlaces
     blurs: dict[str, Blur]
     """What the more protected rows lose, where rows differ in protection."""
-    steady_tracks: Words
-    steady_blurs: dict[str, Blur]
-    """What the rows of those tracks lose."""
+    steady: SteadyCut | None
 
     def treated(self, treatment: Treatment) -> list[str]:
         return [name for name, decision in self.columns.items() if decision.treatment == treatment]
 
 
-def make_plan(survey: Survey, places: KnownPlaces, methods: Sequence[Method], *, radius_m: float) -> Plan:
+def make_plan(
+    survey: Survey,
+    places: KnownPlaces,
+    methods: Sequence[Method],
+    *,
+    radius_m: float,
+    parents: Sequence[Plan] = (),
+) -> Plan:
+    """`parents` are the plans of the tables that this one is joined to."""
     with ThreadPoolExecutor(1) as pool:
         judging = pool.submit(survey.steady.finish)
         cells = {name: sample.cells() for name, sample in survey.samples.items()}
@@ -49,20 +53,23 @@ def make_plan(survey: Survey, places: KnownPlaces, methods: Sequence[Method], *,
         judging.result()
     kept = {name: cells[name]["text"] for name in cells if columns[name].treatment == Treatment.KEEP}
     times = {n: kept[n] for n in kept if meaning_of(n).role == Role.TIME or vetted.get(n) == TIME}
+    readings: dict[str, Blur] = {name: without_times for name in columns if columns[name].term}
 
     blurs: dict[str, Blur] = {}
     if mixed := sum(method.setting != Publish.WITHHOLD for method in methods) > 1:
         people = [name for name in columns if meaning_of(name).role == Role.PERSON]
         ties = [n for n in kept if n not in times and n not in survey.decided and _ties_rows(n, kept[n])]
-        blurs = time_blurs(times, "month") | dict.fromkeys(people + ties, blanked)
+        blurs = time_blurs(times, "month") | readings | dict.fromkeys(people + ties, blanked)
 
-    steady, steady_blurs = survey.steady.found.get(methods[0].setting), {}
-    if steady:
-        unit = unit_for(max(steady.values()))
-        steady_blurs = time_blurs({name: times[name] for name in times if name not in survey.decided}, unit)
-        columns |= dict.fromkeys(steady_blurs, STEADY_TIMES[unit])
-    reorder = mixed or bool(steady_blurs) or _order_tells(survey, columns)
-    return Plan(columns, reorder, places, blurs, np.fromiter(steady or (), np.uint64), steady_blurs)
+    steady, tracks = None, survey.steady.found.get(methods[0].setting, {})
+    inherited = [parent.steady.dwell_s for parent in parents if parent.steady]
+    if dwell_s := max([*tracks.values(), *inherited], default=0):
+        unit = unit_for(dwell_s)
+        cuts = time_blurs({name: times[name] for name in times if name not in survey.decided}, unit)
+        columns |= dict.fromkeys(cuts, STEADY_TIMES[unit])
+        steady = SteadyCut(None if inherited else list(tracks), dwell_s, cuts | readings)
+    reorder = mixed or bool(steady and steady.blurs) or _order_tells(survey, columns)
+    return Plan(columns, reorder, places, blurs, steady)
 
 
 def _decide(

@@ -91,7 +91,7 @@ def withheld_note(method: Method, plan: Plan) -> str | None:
     parts = {
         "exact coordinates": method.setting != Publish.EXACT,
         counted(count, "column"): count,
-        "some times": plan.steady_blurs,
+        "some times": plan.steady and plan.steady.blurs,
         "original identifiers": plan.treated(Treatment.PSEUDONYM),
     }
     return f"{' + '.join(filter(parts.get, parts))} withheld".capitalize() if any(parts.values()) else None

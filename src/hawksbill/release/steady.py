@@ -5,6 +5,7 @@ crosses average out. Such a track loses its fine times. The thresholds are argue
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,7 @@ from hawksbill.core.arrays import Floats, Ints, Mask, Words, stable_order
 from hawksbill.core.guarantee import Guarantee
 from hawksbill.core.sphere import MEAN_RADIUS_M, apart_m, length, to_space
 from hawksbill.formats.cells import as_text
-from hawksbill.release.blurring import Unit
+from hawksbill.release.blurring import Blur, Unit
 from hawksbill.release.pipeline import Batch
 from hawksbill.release.settings import Setting, radius_m
 from hawksbill.release.treatments import Decision, Treatment
@@ -35,6 +36,21 @@ STEADY_TIMES: dict[Unit | None, Decision] = {
     "month": Decision(Treatment.KEEP, f"cut to the month {_WHERE}"),
     None: Decision(Treatment.KEEP, f"blank {_WHERE}"),
 }
+
+
+@dataclass(frozen=True)
+class SteadyCut:
+    """What the rows of steady tracks lose."""
+
+    tracks: list[int] | None
+    """None for every row, in a table that is joined to one with a steady track."""
+    dwell_s: float
+    blurs: dict[str, Blur]
+
+    def covers(self, tracks: Words) -> Mask:
+        if self.tracks is None:
+            return np.ones(len(tracks), np.bool_)
+        return np.isin(tracks, np.array(self.tracks, np.uint64))
 
 
 class SteadyWatch:

@@ -9,10 +9,11 @@ import polars as pl
 
 from hawksbill.core.threads import read_ahead
 from hawksbill.errors import PositionNotFound
-from hawksbill.formats.locate import Layout, Position, find_individual, find_position, find_time
+from hawksbill.formats.locate import Layout, Position, find_individual, find_position
 from hawksbill.formats.source import Table
 from hawksbill.release import stamps
 from hawksbill.release.anchors import Anchors
+from hawksbill.release.clock import find_clock
 from hawksbill.release.names import Role, meaning_of
 from hawksbill.release.order import OrderWatch, size_in_memory
 from hawksbill.release.pipeline import Batch, Progress
@@ -63,7 +64,7 @@ class Survey:
         self.uncertainty_columns = stamps.uncertainty_columns(columns, of=points)
         self.marks = stamps.Marks(job.policy.settings, self.uncertainty_columns if self.position else [])
         gone = {name for name, decision in self.decided.items() if decision.treatment == Treatment.WITHHOLD}
-        self.time = find_time([name for name in columns if name not in gone], first)
+        self.time = find_clock([name for name in columns if name not in gone], first)
         self.order = OrderWatch()
         self.steady = SteadyWatch(find_individual(columns), job.policy.settings)
         self.rows = self.located_rows = self.bad_rows = 0

@@ -110,10 +110,10 @@ class Transform:
         for name, note in self._notes.items():
             notes = rows.merged(lambda method: pl.repeat(note(method), count, dtype=pl.String, eager=True))  # noqa: B023
             columns[name] = stamps.appended(columns.get(name), notes, unless=before)
-        if self._plan.steady_blurs:
-            steady = np.isin(self._survey.steady.tracks(rows.batch.rows), self._plan.steady_tracks)
+        if (cut := self._plan.steady) and cut.blurs:
+            steady = cut.covers(self._survey.steady.tracks(rows.batch.rows))
             result.rows_on_steady_tracks = int(steady.sum())
-            columns |= {name: blur(columns[name], steady) for name, blur in self._plan.steady_blurs.items()}
+            columns |= {name: blur(columns[name], steady) for name, blur in cut.blurs.items()}
         columns |= {
             name: blur(columns[name], stricter) for name, blur in self._plan.blurs.items() if name in columns
         }

@@ -12,7 +12,7 @@ from hawksbill.release.anchors import parents_first
 from hawksbill.release.crosswalk import Crosswalk
 from hawksbill.release.guard import KnownPlaces
 from hawksbill.release.pipeline import Progress
-from hawksbill.release.plan import make_plan
+from hawksbill.release.plan import Plan, make_plan
 from hawksbill.release.prepare import Extent, Outcome, Request
 from hawksbill.release.survey import Job, Survey
 from hawksbill.release.transform import Transform
@@ -39,9 +39,12 @@ def publish_whole(
     # One name for the whole of a wide survey, such as its sea, may stay in its title.
     local = [survey.place_names.values(fewest=2 if extent.is_wide else 1) for survey in surveys]
     source.withhold_names(KnownPlaces(pl.concat(local)).phrases.to_list())
+    plans: dict[Table, Plan] = {}
     by_table = {}
     for survey, own in zip(surveys, ranks, strict=True):
-        plan = make_plan(survey, places, methods, radius_m=request.policy.radius_m)
+        parents = [plans[join.parent] for join in survey.table.joins if join.parent in plans]
+        plan = make_plan(survey, places, methods, radius_m=request.policy.radius_m, parents=parents)
+        plans[survey.table] = plan
         by_table[survey.table] = Transform(survey, plan, methods, own, crosswalk)
     transforms = {table: by_table[table] for table in source.tables if table in by_table}
 

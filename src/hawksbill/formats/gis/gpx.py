@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 
 import polars as pl
 
+from hawksbill.formats import notation
 from hawksbill.formats.gis import markup
 from hawksbill.formats.gis.layers import (
     WGS84,
@@ -35,6 +36,7 @@ _ROOT = (
     '<gpx version="1.1" creator="Hawksbill" xmlns="http://www.topografix.com/GPX/1/1" '
     'xmlns:dwc="http://rs.tdwg.org/dwc/terms/">\n'
 )
+_COARSE_TIME = "eventDate"  # an extension, because GPX's own element takes whole times only
 _LEFT_OUT = "the file's bounds, links and extensions, and the names of its routes and tracks"
 
 
@@ -63,10 +65,13 @@ def _layer(name: str, tag: str, parents: list[Element], tracks: Sequence[int] = 
 
 
 def _cells(point: Element) -> dict[str, Any]:
-    cells = {}
+    cells: dict[str, str] = {}
     for child in point:
-        if child.tag == "extensions" and (uncertainty := child.findtext(UNCERTAINTY)):
-            cells[UNCERTAINTY] = uncertainty
+        if child.tag == "extensions":
+            if period := child.findtext(_COARSE_TIME):
+                cells.setdefault("time", period)
+            if uncertainty := child.findtext(UNCERTAINTY):
+                cells[UNCERTAINTY] = uncertainty
         elif child.tag in _COLUMNS and (text := (child.text or "").strip()):
             cells[_COLUMNS[child.tag]] = text
     return cells
@@ -95,6 +100,10 @@ def _pieces(points: Points) -> Iterator[str]:
 
 
 def _lines(tag: str, rows: pl.DataFrame) -> pl.Series:
+    if "time" in rows.columns:
+        time = pl.col("time").cast(pl.String)
+        coarse = time.str.contains(notation.PERIOD)
+        rows = rows.with_columns(pl.when(~coarse).then(time), pl.when(coarse).then(time).alias(_COARSE_TIME))
     own = [markup.element(child, rows[name]) for child, name in _COLUMNS.items() if name in rows.columns]
     added = rows.drop(X, Y, PART, *_COLUMNS.values(), strict=False)
     extensions = [markup.element("dwc:" + re.sub(r"\W", "_", column.name), column) for column in added]

@@ -6,6 +6,7 @@ import polars as pl
 
 from hawksbill.errors import InputError
 from hawksbill.formats.cells import as_numbers, as_text
+from hawksbill.formats.notation import PERIOD
 from hawksbill.formats.terms import UNCERTAINTY
 
 _COLUMNS = {
@@ -32,7 +33,6 @@ OWN_UNCERTAINTY = "coordinateUncertainty"
 _NEUTRAL = {"filePublic": "false", "observationType": "unclassified"}
 _STARTS = ("deploymentStart", "timestamp", "eventStart", "classificationTimestamp")
 _ENDS = ("deploymentEnd", "eventEnd")
-_PERIOD = r"^\d{4}(-\d\d){0,2}$"
 
 
 def fitted(resource: str, given: Sequence[str], batch: pl.DataFrame) -> pl.DataFrame:
@@ -53,7 +53,7 @@ def fitted(resource: str, given: Sequence[str], batch: pl.DataFrame) -> pl.DataF
 def _with_whole_times(batch: pl.DataFrame) -> pl.DataFrame:
     """The standard has no coarse dates. So a period becomes its first or last second, and is flagged."""
     for name in (name for name in (*_STARTS, *_ENDS) if name in batch):
-        coarse = as_text(batch[name]).str.contains(_PERIOD).fill_null(False)
+        coarse = as_text(batch[name]).str.contains(PERIOD).fill_null(False)
         if not coarse.any():
             continue
         text = as_text(batch[name])
