@@ -207,3 +207,20 @@ def test_a_long_straight_track_at_one_speed_is_recovered_from_its_exact_times():
     east_m = np.linspace(0, 400_000, 1500)
     true = track(east_m, 0.3 * east_m)
     assert "smoothing" in broken_by(audit(true, protected(true, keep="timestamp")))
+
+
+@pytest.mark.parametrize(("unit_m", "decimals"), [(1, 3), (1000, 1), (1852, 2)])
+@pytest.mark.parametrize("birds", [1, 3])
+def test_each_fixs_distance_from_its_nest_fails(unit_m, decimals, birds):
+    tracks = []
+    for bird in range(birds):
+        trips = moved(forager(trips=8, seed=bird, individual=f"B{bird}"), 20_000 * bird, 0.1 * bird)
+        lat, lon = trips["lat"].to_numpy(), trips["lon"].to_numpy()
+        away_m = distance_m(lat, lon, lat[:40].mean(), lon[:40].mean())
+        tracks.append(trips.with_columns(q=(away_m / unit_m).round(decimals)))
+    true = pl.concat(tracks)
+    (leak,) = audit(true, protected(true, keep="q")).leaks
+    assert (leak.check, leak.columns) == ("columns", ("q",))
+    assert "distance" in leak.what
+    unrelated = true.with_columns(pl.col("q").shuffle(seed=0))
+    assert audit(unrelated, protected(unrelated, keep="q")).passed

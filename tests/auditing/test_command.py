@@ -45,7 +45,7 @@ def test_a_leak_exits_1_naming_file_and_column_but_no_value(true, tmp_path, home
     ],
 )
 def test_bad_input_exits_2(options, message, true, tmp_path):
-    laplace(TRUE).select("lat", "lon")[7:].write_csv(tmp_path / "public.csv")
+    laplace(TRUE[::200]).select("lat", "lon")[1:].write_csv(tmp_path / "public.csv")
     result = run("audit", true, tmp_path / "public.csv", *options)
     assert result.exit_code == 2
     assert message in result.stderr
@@ -53,3 +53,15 @@ def test_bad_input_exits_2(options, message, true, tmp_path):
 
 def test_the_true_file_itself_fails(true):
     assert run("audit", true, true, "--radius", "1km").exit_code == 1
+
+
+@pytest.mark.parametrize("lost", ["statement", "key"])
+def test_files_given_the_wrong_way_round_are_no_pass(lost, tmp_path, home):
+    true, public = tmp_path / "true.csv", tmp_path / "public.csv"
+    nests(60).write_csv(true)
+    run("protect", true, "-o", public, "--radius", "1km")
+    {"statement": tmp_path / "public.csv.statement.md", "key": home / "key.json"}[lost].unlink()
+    result = run("audit", public, true, "--radius", "1km")
+    assert result.exit_code == 2
+    assert "true file first" in result.stderr
+    assert run("audit", true, public, "--radius", "1km").exit_code == 0

@@ -125,3 +125,26 @@ def test_an_id_under_another_key_is_passed_over_and_proves_nothing():
 def test_the_statement_says_enough_to_pair_a_release_on_the_coastline(region):
     true = pl.DataFrame({"lat": np.linspace(2.30, 2.34, 40), "lon": np.linspace(102.078, 102.058, 40)})
     assert paired_by(true, hb.protect(true, radius="1km", key=KEY, **region)) == "the key"
+
+
+@pytest.mark.parametrize("copies", [100, 512])
+def test_clouds_around_separate_sites_fail_even_shuffled_and_with_no_ids(copies):
+    true = BARE[:12]
+    published = shuffled(laplace(true[np.arange(12).repeat(copies)]))
+    assert "clusters" in broken_by(hb.audit(true, published, radius="1km"))
+
+
+@pytest.mark.parametrize("across_m", [8000, 40_000])
+def test_points_that_only_lie_among_the_true_ones_are_no_cloud(across_m):
+    true, other = (nests(n, across_m=across_m, seed=n).select("lat", "lon") for n in (300, 20_001))
+    with pytest.raises(hb.InputError, match="--id"):
+        hb.audit(true, other, radius="1km")
+
+
+@pytest.mark.parametrize(("axis", "descending"), [("lat", False), ("lon", True)])
+def test_a_sort_by_the_true_points_fails_with_no_ids_and_one_by_the_published_does_not(axis, descending):
+    true = nests(1000, across_m=20_000).select("lat", "lon")
+    published = laplace(true.sort(axis, descending=descending))
+    assert broken_by(hb.audit(true, published, radius="1km")) == {"row_order"}
+    with pytest.raises(hb.InputError, match="--id"):
+        hb.audit(true, published.sort(axis, descending=descending), radius="1km")

@@ -6,8 +6,8 @@ from typing import Any
 
 from hawksbill.auditing.attacks import ATTACKS
 from hawksbill.auditing.examining import Examination
-from hawksbill.auditing.publication import Publication, Stated, read_publication
-from hawksbill.auditing.replay import existing_key, replays
+from hawksbill.auditing.publication import Publication, Stated, read_publication, statement_beside
+from hawksbill.auditing.replay import Replay, existing_key, replays
 from hawksbill.auditing.result import Audit
 from hawksbill.auditing.scene import Sheet
 from hawksbill.auditing.search import search
@@ -66,20 +66,31 @@ def audit(
 
     exam = Examination(truths, radius_m, id, allow_exact, _region(confinement))
     with ThreadPoolExecutor(1) as pool:
-        searches = []
+        searches, swapped = [], False
         for each in publications:
             stated = each.stated or _likely(asked)
-            shown = exam.add(
-                each, replays(stated, truths, secret, region=confinement, dataset=dataset_name(true, dataset))
-            )
+            again = replays(stated, truths, secret, region=confinement, dataset=dataset_name(true, dataset))
+            shown = exam.add(each, again)
+            swapped |= _is_source(each, true, truths[0], again)
             searches.append(pool.submit(search, truths, shown, each, radius_m))
         outcomes = [run_attack(attack, exam.scenes) for attack in ATTACKS]
         present = exam.leaks + [leak for found in searches for leak in found.result()]
+    if swapped and not present:
+        raise InputError(
+            f"{truths[0].name} is itself a release. Give the true file first, and then the published one."
+        )
     if exam.unpaired and not present:
         raise exam.unpaired[0]
     leaks = present + [leak for _, found in outcomes for leak in found]
     notes = exam.notes + [str(error) for error in exam.unpaired]
     return Audit(radius_m, exam.tables, [result for result, _ in outcomes], leaks, notes)
+
+
+def _is_source(publication: Publication, true: Any, truth: Sheet, again: list[Replay]) -> bool:
+    """Whether the files were given the wrong way round, which would pass the true one."""
+    if publication.stated:
+        return False
+    return bool(statement_beside(true)) or any(each.makes(publication.sheets[0], truth) for each in again)
 
 
 def _likely(asked: Guarantee | None) -> list[Stated]:

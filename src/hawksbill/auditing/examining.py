@@ -2,19 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from hawksbill.auditing import unmasked
-from hawksbill.auditing.attacks.averaging import CLUSTERS
-from hawksbill.auditing.pairing import Pairs, orders, pair
+from hawksbill.auditing.pairing import Pairs, pair
 from hawksbill.auditing.publication import Publication
 from hawksbill.auditing.replay import Replay
 from hawksbill.auditing.result import Leak, PairedTable, Spots
 from hawksbill.auditing.scene import Scene, Sheet
-from hawksbill.auditing.verdict import run_attack
+from hawksbill.auditing.unpaired import unpaired_leaks
 from hawksbill.core.arrays import Ints, Mask
 from hawksbill.errors import InputError
 from hawksbill.release import stamps
@@ -50,7 +48,8 @@ class Examination:
             except InputError as error:
                 self.unpaired.append(error)
                 self._swapped(sheet, sheet.placed)
-                self._clouds(sheet)
+                for truth in filter(lambda truth: len(truth.placed), self.truths):
+                    self.leaks += unpaired_leaks(truth, sheet, self.radius_m)
                 continue
             exact = unmasked.at_own_point(truth, sheet, pairs, self.radius_m)
             meant = self._meant(publication, truth, sheet, pairs, exact)
@@ -97,13 +96,6 @@ class Examination:
             )
             meant &= now_m < own_m[pairs.true_row] + added_m
         return meant
-
-    def _clouds(self, sheet: Sheet) -> None:
-        """A cloud of points that is centred on true ones is a leak however its rows pair, so order will do."""
-        for truth in filter(lambda truth: len(truth.placed), self.truths):
-            for true_row in islice(orders(truth, sheet), 1):
-                scene = Scene(truth, sheet, true_row, np.zeros(len(true_row), np.bool_), self.radius_m)
-                self.leaks += run_attack(CLUSTERS, [scene])[1]
 
     def _swapped(self, sheet: Sheet, rows: Ints) -> None:
         if len(rows):

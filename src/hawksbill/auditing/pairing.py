@@ -200,6 +200,11 @@ def _in_step(truth: Sheet, published: Sheet, true_row: Ints, radius_m: float) ->
     )
 
 
+def row_for_row(truth: Sheet, published: Sheet, true_row: Ints) -> bool:
+    """Whether points are nearer to their own truth than to the next row's, by far more than luck or a trend gives."""
+    return _lead(*_probe(truth, published, true_row)) >= _SURE + 1
+
+
 def _each_by_its_own(seen: Floats, true: Floats, everywhere: Floats) -> bool:
     """For a few sites far apart."""
     return bool((length(seen - true) <= space.tree(everywhere).query(seen)[0] + 1e-6).all())

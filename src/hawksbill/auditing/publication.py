@@ -44,7 +44,7 @@ def read_publication(data: Any, truth: Sheet, layout: Layout, *, blank_bad: bool
     if isinstance(data, Release):
         stated, data = _stated(data.statement, "The statement"), data.output or data.data
     path = next(iter(input_paths(data)), None)
-    if path and path.name and (beside := statement_path(path)).is_file():
+    if beside := statement_beside(data):
         with reading(str(beside)):
             stated = _stated(beside.read_text("utf-8", errors="replace"), str(beside))
     failures = []
@@ -56,6 +56,11 @@ def read_publication(data: Any, truth: Sheet, layout: Layout, *, blank_bad: bool
         except InputError as failure:
             failures.append(failure)
     raise failures[0]
+
+
+def statement_beside(data: Any) -> Path | None:
+    path = next(iter(input_paths(data)), None)
+    return beside if path and path.name and (beside := statement_path(path)).is_file() else None
 
 
 def _layouts(truth: Sheet, layout: Layout) -> Iterator[Layout]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from hawksbill.auditing.publication import Stated
 from hawksbill.auditing.scene import Sheet
-from hawksbill.core.arrays import Floats, LatLon
+from hawksbill.core.arrays import Floats, LatLon, sample
 from hawksbill.core.grid import Generalisation
 from hawksbill.core.guarantee import Guarantee
 from hawksbill.core.key import Key
@@ -18,6 +18,7 @@ from hawksbill.release.settings import Publish
 from hawksbill.release.within import Within
 from hawksbill.store.keys import KeyLike, key_paths, resolve_key
 
+_PROBE_ROWS = 100
 _REWRITING_DEG = 2e-6  # how far a format or a projection can move a point as it is written and read
 
 
@@ -48,6 +49,15 @@ class Replay:
             new_lat, new_lon = lat.round(6), lon.round(6)
         same = (np.abs(new_lat - lat) <= _REWRITING_DEG) & (np.abs(new_lon - lon) <= _REWRITING_DEG)
         return np.where(same, new_lat + 0.0, np.nan), np.where(same, new_lon + 0.0, np.nan)
+
+    def makes(self, source: Sheet, made: Sheet) -> bool:
+        """Whether most points of one table, when masked, are points of the other."""
+        if self.fresh or not self.masks:
+            return False
+        rows = source.placed[sample(len(source.placed), _PROBE_ROWS)]
+        drawn = self.draw(source.located.lat[rows], source.located.lon[rows])
+        settled = self.settle(made.located.lat, made.located.lon)
+        return all(2 * np.isin(*axis).sum() > len(rows) for axis in zip(drawn, settled, strict=True))
 
 
 def existing_key(given: KeyLike) -> Key:

@@ -1,11 +1,13 @@
-"""A column of numbers that is the position in disguise: scaled, shifted, projected, or only its decimals."""
+"""A column of numbers that is the position in disguise: scaled, projected, its decimals, or a distance."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from hawksbill.auditing import space
 from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats, Ints, sample
@@ -17,6 +19,7 @@ from hawksbill.release.dependence import correlation, ranks
 
 _MOST_ROWS = 2000
 _FEWEST_VALUES = 6
+_MOST_INDIVIDUALS = 5
 _CURVED_FROM = 20  # values, from which a projection's curvature is fitted too
 _FAITHFUL = 0.99  # the rank correlation with the fit, which a few clusters with their own values stay under
 
@@ -30,6 +33,7 @@ class _Copy(NamedTuple):
     surface: Surface
     width_m: float
     """The median distance of the truth from the line on which a value puts it."""
+    what: str = "a true coordinate"
 
 
 def _columns(scene: Scene) -> Iterator[Guesses]:
@@ -41,7 +45,7 @@ def _columns(scene: Scene) -> Iterator[Guesses]:
         return
     telling = [copy for copy in copies if copy.width_m <= NEAR * scene.radius_m / np.sqrt(2)]
     rows = copies[0].rows
-    leak = f"gives a true coordinate to within {spoken(max(copies[0].width_m, 1))}" if telling else None
+    leak = f"gives {copies[0].what} to within {spoken(max(copies[0].width_m, 1))}" if telling else None
     names = tuple(dict.fromkeys(copy.column for copy in telling or copies))
     yield Guesses(_solve(scene, copies, rows), scene.true[rows], scene.draw[rows], names, leak=leak)
 
@@ -56,10 +60,21 @@ def _copies(scene: Scene, column: str) -> Iterator[_Copy]:
         if len(np.unique(values)) < _FEWEST_VALUES:
             continue
         lat, lon = (axis[rows] for axis in scene.true_spots)
-        for view in (lambda axis: axis, lambda axis: np.abs(axis) % 1):
-            if fit := _fit(values, lat, lon, view):
-                yield _Copy(column, rows, values, *fit)
-                break
+        fits = (_fit(values, lat, lon, view) for view in (lambda axis: axis, lambda axis: np.abs(axis) % 1))
+        smooth = (_Copy(column, rows, values, *fit) for fit in fits if fit)
+        found = [*islice(smooth, 1), *islice(_distances(scene, column, rows, values), 1)]
+        if found:
+            yield min(found, key=lambda copy: copy.width_m)
+
+
+def _distances(scene: Scene, column: str, rows: Ints, values: Floats) -> Iterator[_Copy]:
+    """From one point for everyone, or from each individual's own, such as its nest."""
+    who = scene.individual[rows]
+    names, counts = np.unique(who, return_counts=True)
+    best_tracked = names[np.argsort(-counts)[: _MOST_INDIVIDUALS if len(names) > 1 else 0]]
+    for own in (np.ones(len(rows), np.bool_), *(who == name for name in best_tracked)):
+        if fit := _fit_distance(values[own], scene.true[rows[own]]):
+            yield _Copy(column, rows[own], values[own], *fit, "the true distance from one point")
 
 
 def _numbers(text: pl.Series) -> Iterator[Floats]:
@@ -97,6 +112,32 @@ def _fit(
     return surface, float(np.median(error / np.maximum(length(_slope(surface, lat, lon)), 1e-300)))
 
 
+def _fit_distance(values: Floats, true: Floats) -> tuple[Surface, float] | None:
+    """The point from which the values are distances, in any unit, if they are. No smooth fit has its sharp tip."""
+    once = np.unique(values, return_index=True)[1]  # rounding ties the fixes at a nest
+    if len(once) < _CURVED_FROM or values.min() < 0:
+        return None
+    nearest = true[once[0]]
+    if correlation(ranks(values[once]), ranks(length(true[once] - nearest))) < 0.7:
+        return None
+    from scipy.optimize import least_squares
+
+    axes = space.plane(nearest)
+    unit_m = length(true - nearest).mean() / values.mean()
+
+    def predicted(fit: Floats, points: Floats) -> Floats:
+        values: Floats = fit[2] / unit_m * length(points - nearest - fit[:2] @ axes)
+        return values
+
+    fit = least_squares(
+        lambda fit: (predicted(fit, true) - values) * unit_m, [0, 0, 1], loss="soft_l1", x_scale="jac"
+    ).x
+    if correlation(ranks(values[once]), ranks(predicted(fit, true[once]))) < _FAITHFUL:
+        return None
+    width_m = float(np.median(np.abs(predicted(fit, true) - values)) * unit_m / fit[2])
+    return lambda lat, lon: predicted(fit, to_space(lat, lon)), width_m
+
+
 def _slope(surface: Surface, lat: Floats, lon: Floats) -> Floats:
     """The change for a metre north and a metre east."""
     north, east = _degrees_per_metre(lat)
@@ -127,7 +168,8 @@ def _solve(scene: Scene, copies: list[_Copy], rows: Ints) -> Floats:
 COLUMNS = Attack(
     "columns",
     "Reading other columns",
-    "Someone looks for a column whose numbers follow the true position, such as a copy in other units.",
+    "Someone looks for a column whose numbers follow the true position, such as a copy in other units,"
+    " or the distance from a nest.",
     "no column follows the position",
     _columns,
 )
