@@ -20,8 +20,8 @@ def colonies(rows, *, count=8, width_deg=0.008, span_deg=0.2, lat=2.3, lon=102.0
     return lat + north, (lon + east / np.cos(np.radians(lat)) + 180) % 360 - 180
 
 
-def publish(lat, lon, **options):
-    return pl.DataFrame(dict(zip(("lat", "lon"), hb.perturb(lat, lon, key=KEY, **options), strict=True)))
+def publish(lat, lon, *, key=KEY, **options):
+    return pl.DataFrame(dict(zip(("lat", "lon"), hb.perturb(lat, lon, key=key, **options), strict=True)))
 
 
 def histogram(lat, lon, side_deg):
@@ -35,8 +35,8 @@ def total_variation(first, second):
     return (both["share"] - both["share_right"]).abs().sum() / 2
 
 
-def errors(lat, lon, cell=None, **options):
-    published = publish(lat, lon, **options)
+def errors(lat, lon, cell=None, *, key=KEY, **options):
+    published = publish(lat, lon, key=key, **options)
     estimate = hb.density(published, cell=cell, **options)
     truth = histogram(lat, lon, estimate.cell_deg)
     raw = histogram(*published.to_numpy().T, estimate.cell_deg)

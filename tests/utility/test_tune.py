@@ -185,3 +185,15 @@ def test_bad_input_is_refused(tmp_path, options, said):
     result = run("tune", tmp_path / "nests.csv", *options)
     assert result.exit_code == 2
     assert said in result.stderr
+
+
+def test_every_table_with_coordinates_counts(tmp_path):
+    path, point = tmp_path / "survey.gpx", '<{0} lat="{1}" lon="{2}"><name>{3}</name></{0}>'
+    waypoints = "".join(point.format("wpt", 2.3 + i / 10, 102.1, "AAB"[i]) for i in range(3))
+    track = "".join(f'<trkpt lat="2.35" lon="{102.2 + i / 10}"/>' for i in range(4))
+    head = '<gpx version="1.1" creator="x" xmlns="http://www.topografix.com/GPX/1/1">'
+    path.write_text(f"{head}{waypoints}<trk><trkseg>{track}</trkseg></trk></gpx>", "utf-8")
+    assert true_value(path, "aoo").value == 7 * 4
+    assert true_value(path, "counts", regions="name").value == 1.5
+    hb.protect(path, tmp_path / "public.gpx", radius="1km")
+    assert hb.density(tmp_path / "public.gpx").rows == 7

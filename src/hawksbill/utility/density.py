@@ -14,11 +14,12 @@ from hawksbill.core.grid import cell_centres
 from hawksbill.core.guarantee import Guarantee, Per
 from hawksbill.errors import InputError
 from hawksbill.formats.discretion import without_values
-from hawksbill.formats.locate import Layout, read_points
+from hawksbill.formats.locate import Layout
 from hawksbill.store.staging import Staging, statement_path
 from hawksbill.utility.channel import Channel, Window
 from hawksbill.utility.plane import Cloud
 from hawksbill.utility.settings import release_guarantee
+from hawksbill.utility.study import Records
 from hawksbill.utility.unmixing import unmix
 
 PathLike = str | os.PathLike[str]
@@ -99,14 +100,9 @@ def density(
             if output.suffix.lower() != ".csv":
                 raise InputError(f"The estimate is a CSV table, so {output} must end in .csv.")
             staging.check(output)
-        located = read_points(published, Layout(lat, lon, crs, hemisphere))
+        points = Records.read(published, Layout(lat, lon, crs, hemisphere)).points
         guarantee = release_guarantee(statements, radius=radius, level=level, epsilon=epsilon, per=per)
-        placed = ~np.isnan(located.lat)
-        if not placed.any():
-            raise InputError(
-                f"{located.table.name} has no row with a position: too few to estimate anything."
-            )
-        result = _estimate(Cloud(located.lat[placed], located.lon[placed]), guarantee, cell, output)
+        result = _estimate(points, guarantee, cell, output)
         if output:
             result.data.write_csv(staging.create(output), float_scientific=False)
     return result

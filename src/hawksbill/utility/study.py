@@ -1,8 +1,9 @@
 """From a table to what the conclusions need: its points, its individuals and its regions."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,39 +12,58 @@ from hawksbill.core.arrays import Floats, Ints
 from hawksbill.errors import InputError
 from hawksbill.formats.cells import as_text, is_missing
 from hawksbill.formats.headers import squashed
-from hawksbill.formats.locate import LocatedTable, find_individual
+from hawksbill.formats.locate import Layout, LocatedTable, find_individual, read_all_points
 from hawksbill.formats.locate.layout import named_column
 from hawksbill.utility.conclusions import CountRegions, Study
 from hawksbill.utility.plane import Cloud
 
 
-def make_study(located: LocatedTable, *, regions: Any, individual: str | None, search_m: float) -> Study:
-    placed, columns, where = ~np.isnan(located.lat), located.table.columns, located.table.name
-    if not placed.any():
-        raise InputError(f"{where} has no row with a position: too few points for any conclusion.")
-    truth = Cloud(located.lat[placed], located.lon[placed])
+class Records(NamedTuple):
+    """The rows with a position, from every table that has any, as `protect` would move them all."""
 
-    def codes(name: str) -> Ints:
-        return _codes(located.frame[named_column(name, columns, where=where)].filter(placed))
+    name: str
+    tables: Sequence[LocatedTable]
+    points: Cloud
 
-    individuals = codes(name) if (name := individual or find_individual(columns)) else None
+    @classmethod
+    def read(cls, data: Any, layout: Layout, *, blank_bad: bool = False) -> "Records":
+        tables = read_all_points(data, layout, blank_bad=blank_bad)
+        name = "; ".join(each.table.name for each in tables)
+        lat, lon = np.hstack([(each.lat, each.lon) for each in tables])
+        if not (placed := ~np.isnan(lat)).any():
+            raise InputError(f"{name} has no row with a position: too few points for any conclusion.")
+        return cls(name, tables, Cloud(lat[placed], lon[placed]))
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for each in self.tables for column in each.table.columns))
+
+    def codes(self, name: str) -> Ints:
+        """A number from zero for each value in a column, and -1 where it is blank or a table lacks it."""
+        name = named_column(name, self.columns, where=self.name)
+        parts = (
+            as_text(each.frame.get_column(name, default=pl.repeat(None, len(each.lat), eager=True))).filter(
+                ~np.isnan(each.lat)
+            )
+            for each in self.tables
+        )
+        text = pl.concat(parts).str.strip_chars()
+        return (text.set(is_missing(text), None).rank("dense").cast(pl.Int64) - 1).fill_null(-1).to_numpy()
+
+
+def make_study(records: Records, *, regions: Any, individual: str | None, search_m: float) -> Study:
+    truth, columns, where = records.points, records.columns, records.name
+    individuals = records.codes(name) if (name := individual or find_individual(columns)) else None
     if not individual and individuals is not None and individuals.max() < 0:
         individuals = None  # exports carry columns that nobody filled
     counter = None
     if isinstance(regions, str) and squashed(regions) in map(squashed, columns):
-        counter = _by_nearest_record(truth, codes(regions))
+        counter = _by_nearest_record(truth, records.codes(regions))
     elif isinstance(regions, str | os.PathLike) and not Path(regions).exists():
         raise InputError(f"--regions {str(regions)!r} is neither a column of {where} nor a file.")
     elif regions is not None:
         counter = _by_polygon(regions)
     return Study(truth, individuals, counter, search_m)
-
-
-def _codes(column: pl.Series) -> Ints:
-    """A number from zero for each distinct value, and -1 for a blank."""
-    text = as_text(column).str.strip_chars()
-    ranks = text.set(is_missing(text), None).rank("dense").cast(pl.Int64)
-    return (ranks - 1).fill_null(-1).to_numpy()
 
 
 def _by_nearest_record(truth: Cloud, codes: Ints) -> CountRegions:

@@ -11,7 +11,7 @@ from hawksbill.core import arrays, units
 from hawksbill.core.guarantee import MAX_SCALE_M, MIN_SCALE_M, Guarantee, Per
 from hawksbill.errors import InputError
 from hawksbill.formats.discretion import without_values
-from hawksbill.formats.locate import Layout, read_points
+from hawksbill.formats.locate import Layout
 from hawksbill.release.pipeline import Progress
 from hawksbill.utility.conclusions import (
     NAMES,
@@ -25,7 +25,7 @@ from hawksbill.utility.conclusions import (
 )
 from hawksbill.utility.plane import Cloud
 from hawksbill.utility.simulation import Simulation, Trial
-from hawksbill.utility.study import make_study
+from hawksbill.utility.study import Records, make_study
 from hawksbill.utility.tuning import Finding, Preview, Tuning, radii_holding
 
 _LADDER_M = [step * 10**power for power in range(6) for step in (1, 2, 5)]
@@ -67,8 +67,8 @@ def tune(
     radii = [radius] if isinstance(radius, str | Real) else radius
     given = {Guarantee.parse(radius=each, level=level, per=per) for each in radii}
     search_m = units.metres(search, "--search")
-    located = read_points(data, Layout(lat, lon, crs, hemisphere), blank_bad=blank_bad_rows)
-    study = make_study(located, regions=regions, individual=individual, search_m=search_m)
+    records = Records.read(data, Layout(lat, lon, crs, hemisphere), blank_bad=blank_bad_rows)
+    study = make_study(records, regions=regions, individual=individual, search_m=search_m)
     conclusions, skipped = _answerable(study, wanted)
 
     # Callers' functions and prepared polygons may not be safe to share between threads.
@@ -90,7 +90,7 @@ def tune(
     }
     shown = trials[max(radii_holding(trials, conclusions, share) - 1, 0)].guarantee
     preview = _preview(simulation, shown)
-    return Tuning(located.table.name, len(study.truth.lat), share, findings, skipped, trials, preview)
+    return Tuning(records.name, len(study.truth.lat), share, findings, skipped, trials, preview)
 
 
 def _share(tolerance: str | float) -> float:

@@ -102,10 +102,11 @@ class Tuning:
             "grid_change": trial.grid.outcomes[name].change,
         }
 
-    def verdict(self) -> str:
+    def verdict(self, *, titles: bool = False) -> str:
         goal = f"within {percent(self.tolerance)} in {CONFIDENCE:.0%} of runs"
         best = self.best()
-        limits = ", ".join(name for name in self.findings if self.best(name) is best)
+        names = [name for name in self.findings if self.best(name) is best]
+        limits = ", ".join(f"“{self.findings[name].title}”" if titles else name for name in names)
         if best is None:
             return f"No radius tried, from {spoken(self.trials[0].guarantee.radius_m)} up, keeps {limits} {goal}."
         limit = "the largest tried" if best is self.trials[-1] else f"limited by {limits}"
