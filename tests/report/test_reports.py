@@ -69,9 +69,16 @@ def test_the_report_of_a_failed_audit(shown):
     true = scattered(60, spread=0.1)
     published = hb.protect(true, radius="1km", key=KEY).data.with_columns(true["lat"].alias(MARKUP))
     page = shown(jobs.audit, true, published, radius="1km", key=KEY)
-    assert "Do not publish" in page.inner_text(".verdict")
+    assert all(part in page.inner_text(".verdict") for part in ("Do not publish", "Remove any column"))
     assert MARKUP in page.inner_text(".verdict")
     assert page.evaluate(COUNT_PIXELS, TRUE) > 500
+
+
+def test_a_close_attack_that_no_masking_stops_is_not_called_harmless(shown):
+    colony = scattered(30, spread=0.0005)
+    page = shown(jobs.audit, colony, hb.protect(colony, radius="1km", key=KEY), key=KEY)
+    assert "No masking hides that" in page.inner_text(".verdict")
+    assert "Unavoidable" in page.locator("tr", has_text="Searching around a known record").inner_text()
 
 
 def test_a_right_guess_shows_on_its_true_point(shown):

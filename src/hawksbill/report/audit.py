@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from hawksbill.auditing.attacks.known import SAME_POINT
 from hawksbill.auditing.result import AttackResult, Audit
 from hawksbill.core.arrays import Floats
 from hawksbill.core.guarantee import MAX_RADIUS_M, MIN_RADIUS_M
@@ -13,15 +14,22 @@ from hawksbill.release.result import PointSample
 from hawksbill.report import html, sections
 from hawksbill.report.html import Part, tag
 
+_LUCK = "That is no more than luck gives on so few separate sites, and the attacker cannot tell that it was close."
+_REMEDY = (
+    "Remove any column named here other than the coordinates. If the coordinates are named, make the release "
+    "again from the true file with hawksbill protect. Then audit it again."
+)
+
 
 def render(audit: Audit) -> bytes:
     ran = strongest_first(audit)
     attacks = html.section(
         "The attacks",
         f"An attack is a leak if it keeps coming within {spoken(audit.limit_m)} of the truth, even for one site. "
-        "One close guess can be luck. The area to search holds the true location nine times in ten.",
+        "One close guess can be luck. The typical miss is the middle distance from a guess to the truth. The area "
+        "to search holds the true location nine times in ten.",
         html.table(
-            ["Attack", "Typical miss", "Area to search", "Close guesses", "Result"],
+            ["Attack", "Typical miss", "Area to search", f"Within {spoken(audit.limit_m)}", "Result"],
             map(_row, [*ran, *(attack for attack in audit.attacks if attack not in ran)]),
             numbers=(1, 2, 3),
         ),
@@ -49,7 +57,8 @@ def meaning_of_a_pass(audit: Audit) -> tuple[str, list[str]]:
         "The attacks cannot know what others know from elsewhere, such as the only beach in the area."
     )
     return text, [
-        f"{attack.title} came within {spoken(audit.limit_m)}, by luck or for this reason. {attack.explanation}"
+        f"{attack.title} typically missed by only {spoken(attack.miss_m or 0)}. "
+        + (attack.explanation if attack.name == SAME_POINT.name else _LUCK)
         for attack in strongest_first(audit)
         if (attack.miss_m or 0) < audit.limit_m
     ]
@@ -60,7 +69,8 @@ def _verdict(audit: Audit, ran: list[AttackResult]) -> Iterator[Element]:
         text, close = meaning_of_a_pass(audit)
         yield html.verdict("Passed.", tag("p", text), html.bullets(close) if close else None)
     else:
-        yield html.verdict("Failed. Do not publish this.", html.bullets(map(str, audit.leaks)), bad=True)
+        leaks = html.bullets(map(str, audit.leaks))
+        yield html.verdict("Failed. Do not publish this.", leaks, tag("p", _REMEDY), bad=True)
     figures = {"the radius that you asked for": spoken(audit.radius_m), "attacks run": str(len(ran))}
     if ran:
         figures["typical miss of the strongest attack"] = spoken(ran[0].miss_m or 0)
@@ -97,10 +107,11 @@ def _row(attack: AttackResult) -> list[Part]:
             "",
             "",
             "",
-            tag("span", "Not run", classes="tag"),
+            tag("span", "Nothing to use", classes="tag"),
         ]
-    result = (
-        tag("span", "Leak", classes="tag bad") if attack.leak else tag("span", "No leak", classes="tag good")
-    )
+    label, tone = ("Leak", "bad") if attack.leak else ("No leak", "good")
+    if attack.name == SAME_POINT.name:
+        label, tone = "Unavoidable", ""
+    result = tag("span", label, classes=f"tag {tone}")
     figures = [spoken(attack.miss_m), spoken_area(attack.area_m2), f"{attack.near_share:.0%}"]
     return [html.explained(attack.title, attack.explanation), *figures, result]

@@ -39,9 +39,10 @@ def map_section(points: PointSample | Preview, guesses: LatLon | None, lead: str
 def trade_offs(tuning: Tuning, lead: str = "", *, radius_m: float | None = None) -> Element:
     return html.section(
         "Safety against science",
-        "A larger radius makes an attacker miss by more, and changes your results more. Each point sums up many "
-        "trial releases; only one in twenty is worse than the unlucky run. For comparison, the grid rounds each "
-        f"location to the middle of a cell, sized to move the points as far as the noise does. {lead}",
+        "A larger radius makes an attacker miss by more, and changes your results more. At each radius, Hawksbill "
+        "moved your points at random (“noise”) in many trial runs. The typical run is the middle one, and only one "
+        "in twenty is worse than the unlucky run. “A grid instead” shows the usual alternative: rounding to the "
+        f"middle of a cell, sized to move the points as far. {lead}",
         html.charts(trade_off_charts(tuning, radius_m=radius_m)),
     )
 
@@ -51,5 +52,8 @@ def other_radii(
 ) -> Element:
     """The trade-off curves around the radius in use."""
     tuning = quick_tuning(lat, lon, [radius_m * factor for factor in _FACTORS], level=level, per=per)
-    lead = f"These trials use plain noise on {tuning.rows:,} of your points. For more, run hawksbill tune."
+    lead = (
+        f"The curves come from new trials on {tuning.rows:,} of your true points, and not from the published file. "
+        "For more, run hawksbill tune."
+    )
     return trade_offs(tuning, lead, radius_m=radius_m)

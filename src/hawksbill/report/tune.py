@@ -24,20 +24,21 @@ def render(tuning: Tuning) -> bytes:
     advice = "If that hides too little, decide from the table which results you can give up."
     verdict = html.verdict(
         headline if best else "No radius keeps everything that was measured.",
-        tag("p", f"{tuning.verdict()} {advice}"),
+        tag("p", f"{tuning.verdict(titles=True)} {advice}"),
         bad=best is None,
     )
     limits = html.section(
         "How much noise each result survives",
         f"A result survives if it changes by {percent(tuning.tolerance)} or less, and keeps its IUCN category, in "
-        "at least 19 of 20 trial releases. The radius is the distance within which a location is hidden.",
+        "at least 19 of 20 trial releases. The radius is how far you want a reader to be wrong. "
+        "Points move about twice as far.",
         html.table(
             ["Result", "On the true points", "Largest radius", "Attacker's miss"],
             (_row(tuning, name) for name in tuning.findings),
             numbers=(2, 3),
         ),
         *(
-            tag("p", f"Not measured: {name} needs {need}.", classes="hb-note")
+            tag("p", f"Not measured ({name}): {_MEANINGS.get(name, '')} It needs {need}.", classes="hb-note")
             for name, need in tuning.skipped.items()
         ),
     )
@@ -50,6 +51,8 @@ def render(tuning: Tuning) -> bytes:
 
 def _row(tuning: Tuning, name: str) -> list[Part]:
     finding, best = tuning.findings[name], tuning.best(name)
-    value = html.explained(finding.spoken(), finding.category and f"IUCN criterion B: {finding.category}")
+    value = html.explained(
+        finding.spoken(), finding.category and f"IUCN criterion B, by area alone: {finding.category}"
+    )
     limit = [spoken(best.guarantee.radius_m), spoken(best.attacker_miss_m)] if best else ["none", ""]
     return [html.explained(finding.title, _MEANINGS.get(name)), value, *limit]
