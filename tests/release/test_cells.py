@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from helpers import KEY, scattered
+from masking import forager, moved
 
 import hawksbill as hb
 from hawksbill.core.sphere import distance_m
@@ -163,3 +164,19 @@ def test_private_coordinates_keep_their_own_uncertainty():
     frame = scattered(30, positional_accuracy=40, public_positional_accuracy=28_874)
     release = protect(frame.rename({"lat": "private_latitude", "lon": "private_longitude"}))
     assert set(release.data["positional_accuracy"]) == {40 + release.guarantee.uncertainty_m}
+
+
+def test_each_animals_distance_from_its_own_nest_is_withheld_under_a_known_header():
+    birds = []
+    for number in range(3):
+        bird = moved(forager(trips=8, seed=number, individual=f"B{number}"), 20_000 * number, 0.1 * number)
+        lat, lon = bird["lat"].to_numpy(), bird["lon"].to_numpy()
+        birds.append(
+            bird.with_columns(
+                length=distance_m(lat, lon, lat[:40].mean(), lon[:40].mean()).round(1),
+                weight=np.random.default_rng(number).normal(500 + 100 * number, 20, len(bird)).round(1),
+            )
+        )
+    published = hb.protect(pl.concat(birds), radius="1km", key=KEY).data
+    assert "length" not in published
+    assert "weight" in published

@@ -154,7 +154,7 @@ def test_a_typed_coordinate_and_the_example_by_keyboard(ui):
     expect(ui.locator("#data-facts")).to_contain_text("120 records")
     expect(ui.locator("#miss")).to_contain_text("higher is safer")
     ui.get_by_text("Protect, check and download").press("Enter")
-    expect(ui.locator("#verdict")).to_contain_text("came within 400 m")  # nests in a colony
+    expect(ui.locator("#verdict")).to_contain_text("typically missed by only")  # nests in a colony
     ui.get_by_label("In a region that I draw").press("Space")
     ui.locator(".hb-map-frame").focus()
     for arrow in ("Shift+ArrowUp", "Shift+ArrowLeft", "Shift+ArrowDown"):

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from hawksbill.core.arrays import Floats
+from hawksbill.core.arrays import Floats, Words
 from hawksbill.formats.cells import as_text, is_missing
 from hawksbill.release.pipeline import Batch
 
@@ -21,9 +21,9 @@ class ColumnSample:
         self._name = name
         self._random = np.random.default_rng(0)  # no secret: the same rows must get the same plan
         self._text, self._seen = pl.Series(dtype=pl.String), 0
-        self._facts = np.empty((3, 0))  # each cell's ticket, latitude and longitude
+        self._facts = np.empty((4, 0))  # each cell's ticket, latitude, longitude and individual
 
-    def add(self, batch: Batch) -> None:
+    def add(self, batch: Batch, tracks: Words) -> None:
         column = batch.rows[self._name]
         filled = np.flatnonzero(column.is_not_null().to_numpy()) if column.has_nulls() else None
         count = len(column) if filled is None else len(filled)
@@ -33,7 +33,10 @@ class ColumnSample:
         picks = picks if filled is None else filled[picks]
         # As if every cell had drawn a uniform ticket, and these were the lowest.
         tickets = self._random.random(len(picks)) * (len(picks) / max(count, 1))
-        self._keep(_detached(as_text(column.gather(picks))), [tickets, batch.lat[picks], batch.lon[picks]])
+        self._keep(
+            _detached(as_text(column.gather(picks))),
+            [tickets, batch.lat[picks], batch.lon[picks], tracks[picks]],
+        )
 
     def merge(self, other: "ColumnSample") -> None:
         self._keep(other._text, other._facts)
@@ -49,11 +52,10 @@ class ColumnSample:
         return self._text.gather(rows), self._facts[:, rows]
 
     def cells(self) -> pl.DataFrame:
-        """`text`, `lat` and `lon`, in random order, without missing values."""
-        text, (_, lat, lon) = self._lowest()
-        return pl.DataFrame({"text": text.str.strip_chars(), "lat": lat, "lon": lon}).filter(
-            ~is_missing(text)
-        )
+        """`text`, `lat`, `lon` and `track`, in random order, without missing values."""
+        text, (_, lat, lon, track) = self._lowest()
+        cells = pl.DataFrame({"text": text.str.strip_chars(), "lat": lat, "lon": lon, "track": track})
+        return cells.filter(~is_missing(text))
 
 
 class PlaceNames:

@@ -70,12 +70,10 @@ class SteadyWatch:
             return np.zeros(len(rows), np.uint64)
         return as_text(rows[self.individual]).hash().to_numpy()
 
-    def add(self, batch: Batch, seconds: Floats | None) -> None:
+    def add(self, batch: Batch, tracks: Words, seconds: Floats | None) -> None:
         if seconds is None or not self.found:
             return
-        rows = pl.DataFrame(
-            {"track": self.tracks(batch.rows), "seconds": seconds, "lat": batch.lat, "lon": batch.lon}
-        )
+        rows = pl.DataFrame({"track": tracks, "seconds": seconds, "lat": batch.lat, "lon": batch.lon})
         usable = ~np.isnan(seconds + batch.lat)
         self._waiting = self._waiting.vstack(rows if usable.all() else rows.filter(usable))
         if len(self._waiting) > _ROWS_AT_ONCE:

@@ -118,12 +118,13 @@ class Survey:
     def _add(self, batch: Batch, job: Job) -> None:
         self.rows += len(batch.rows)
         self._add_points(batch)
+        tracks = self.steady.tracks(batch.rows)
         for sample in self.samples.values():
-            sample.add(batch)
+            sample.add(batch, tracks)
         self.place_names.add(batch)
         seconds = self.time.seconds(batch.rows) if self.time else None
         self.order.add(batch, seconds)
-        self.steady.add(batch, seconds)
+        self.steady.add(batch, tracks, seconds)
         self.marks.add(batch, job.regions)
         job.anchors.add(self.table, batch)
         if job.links:

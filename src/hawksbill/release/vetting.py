@@ -17,6 +17,7 @@ from hawksbill.release.treatments import Content, Decision, Treatment, withhold
 _FEWEST_CELLS = 20  # below this, no test can show a column harmless
 _FEWEST_PER_CATEGORY = 3
 _MOST_CATEGORIES = 100
+_MOST_INDIVIDUALS = 5
 _MOSTLY = 0.7
 _SPELT_CELLS = 200
 
@@ -39,7 +40,7 @@ _FREE_TEXT = withhold("free text can say where")
 
 
 def by_values(header: str, cells: pl.DataFrame, places: KnownPlaces, *, radius_m: float) -> Decision:
-    """`cells` holds `text`, `lat` and `lon`, in random order."""
+    """`cells` holds `text`, `lat`, `lon` and `track`, in random order."""
     text, meaning = cells["text"], meaning_of(header)
     known = _KNOWN.get(meaning.role) if meaning.sure else None
     if text.is_empty():
@@ -72,9 +73,8 @@ def _numbers(meaning: Meaning, cells: pl.DataFrame, radius_m: float) -> Decision
     if _are_coordinates(cells["text"], values, lat, lon, sure=meaning.sure):
         return withhold("holds coordinates")
     if meaning.sure:
-        varied = meaning.role != Role.TIME and len(np.unique(values)) >= _FEWEST_CELLS
-        tests = (dependence.copy_strength, dependence.distance_strength)
-        return _PREDICTS if varied and any(test(values, lat, lon) > 0.99 for test in tests) else None
+        copied = meaning.role != Role.TIME and _is_copy(values, lat, lon, cells["track"].to_numpy())
+        return _PREDICTS if copied else None
     likely = meaning.role in (Role.MEASURE, Role.TIME, Role.TAXON)
     if len(values) and values.min() == values.max() and values[0] in (0, 1):
         return None
@@ -94,6 +94,18 @@ def _numbers(meaning: Meaning, cells: pl.DataFrame, radius_m: float) -> Decision
     steady = one_place and high - low < 0.2 * abs(middle) and middle != 1 and not likely
     constant = values.min() == values.max() and meaning.role in (Role.MEASURE, Role.UNKNOWN, Role.LABEL)
     return _TOO_UNIFORM if steady or constant else None
+
+
+def _is_copy(values: Floats, lat: Floats, lon: Floats, tracks: Floats) -> bool:
+    """Whether they are a coordinate or a distance from one point, in all rows or for a well-tracked individual."""
+    names, counts = np.unique(tracks, return_counts=True)
+    best_tracked = names[np.argsort(-counts)[: _MOST_INDIVIDUALS if len(names) > 1 else 0]]
+    return any(
+        test(values[rows], lat[rows], lon[rows]) > 0.99
+        for rows in (np.ones(len(values), np.bool_), *(tracks == name for name in best_tracked))
+        if len(np.unique(values[rows])) >= _FEWEST_CELLS
+        for test in (dependence.copy_strength, dependence.distance_strength)
+    )
 
 
 def _spells_coordinate(cells: pl.DataFrame, meaning: Meaning) -> bool:
