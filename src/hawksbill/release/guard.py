@@ -77,14 +77,15 @@ def unsafe_cells(
     values = text.unique() if text.head(_PROBE_ROWS).n_unique() < 0.9 * _PROBE_ROWS else text
     odd = _odd(values)
     unsafe, projected = np.zeros(len(text), np.bool_), len(truth) > 2
-    if not projected and len(odd) <= len(cleared or ()) and (cleared or set()).issuperset(odd):
+    cleared = set() if cleared is None else cleared
+    if not projected and len(odd) <= len(cleared) and cleared.issuperset(odd):
         return unsafe
     worded = odd.filter(odd.cast(pl.Float64, strict=False).is_finite().not_().fill_null(True)).unique()
     if len(worded) and len(bad := worded.filter(_unsafe_text(worded, decision, places))):
         unsafe |= text.is_in(bad.implode()).fill_null(False).to_numpy()
     if projected or as_numbers(odd).count():
         unsafe |= _restates(as_numbers(text).to_numpy(), truth)
-    elif cleared is not None and not unsafe.any() and len(cleared) + len(odd) <= _MOST_CLEARED:
+    elif not unsafe.any() and len(cleared) + len(odd) <= _MOST_CLEARED:
         cleared.update(odd.to_list())
     return unsafe
 
@@ -123,8 +124,9 @@ def _unlike(text: pl.Series, pattern: str) -> Mask:
 
 def _odd(text: pl.Series) -> pl.Series:
     """The cells that are not routine. Timestamps differ in their digits alone, so the first speaks for all."""
-    if len(text) > _PROBE_ROWS and _one_shape(text):
-        text = text.clear() if text.drop_nulls().head(1).str.contains(patterns.ROUTINE).all() else text
+    alike = len(text) > _PROBE_ROWS and _one_shape(text)
+    if alike and text.drop_nulls().head(1).str.contains(patterns.ROUTINE).all():
+        return text.clear()
     return text.filter(~text.str.contains(patterns.ROUTINE))
 
 

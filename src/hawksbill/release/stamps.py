@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 GENERALIZATIONS = "dataGeneralizations"
 WITHHELD = "informationWithheld"
 FOOTPRINT = "footprintWKT"
+RANDOMISED = "randomised by Hawksbill"
+"""In a row's note, by which a release is known again."""
 _FARTHEST_M = 20_037_509
 _OBSCURED_M = (22_000, 32_000)  # the diagonal of iNaturalist's 0.2° cell, from a pole to the equator
 
@@ -115,4 +117,4 @@ class Marks:
 def _has_note(rows: pl.DataFrame) -> Mask:
     if (column := spelling(GENERALIZATIONS, rows.columns)) not in rows.columns:
         return np.zeros(len(rows), np.bool_)
-    return as_text(rows[column]).str.contains("randomised by Hawksbill").fill_null(False).to_numpy()
+    return as_text(rows[column]).str.contains(RANDOMISED).fill_null(False).to_numpy()

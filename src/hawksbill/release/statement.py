@@ -16,6 +16,7 @@ from hawksbill.release.methods import Method
 from hawksbill.release.names import meaning_of
 from hawksbill.release.plan import Plan
 from hawksbill.release.settings import Publish
+from hawksbill.release.stamps import RANDOMISED
 from hawksbill.release.steady import STEADY_TIMES
 from hawksbill.release.treatments import Decision, Treatment
 
@@ -79,7 +80,7 @@ def row_note(method: Method) -> str | None:
     setting = method.setting
     if isinstance(setting, Guarantee):
         how = "optimal mechanism" if method.is_optimal else "planar Laplace noise"
-        return f"Coordinates randomised by Hawksbill: {how} per {setting.per} at {title(method)}"
+        return f"Coordinates {RANDOMISED}: {how} per {setting.per} at {title(method)}"
     if isinstance(setting, Generalisation):
         return f"Coordinates generalised by Hawksbill to the centre of a cell in a {title(method)}"
     return None
