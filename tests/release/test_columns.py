@@ -327,3 +327,10 @@ def test_one_odd_cell_as_long_as_the_timestamps_around_it_is_blanked(odd):
     times[2000] = odd
     published = hb.protect(scattered(len(times), timestamp=times), radius="1km", key=KEY).data["timestamp"]
     assert published.is_null().arg_true().to_list() == [2000]
+
+
+def test_a_label_first_seen_after_batches_of_harmless_ones_is_still_checked(monkeypatch):
+    monkeypatch.setattr("hawksbill.formats.frames.BATCH_ROWS", 100)
+    labels = ["nesting", "feeding", "resting"] * 300 + ["nesting"] * 99 + ["at 2.316170 102.070400"]
+    published = hb.protect(scattered(1000, behaviour=labels), radius="1km", key=KEY).data["behaviour"]
+    assert published.to_list() == [*labels[:-1], None]
