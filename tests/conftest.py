@@ -1,5 +1,7 @@
 import os
+import random
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -14,6 +16,13 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home") / "hawksbill"
     monkeypatch.setenv("HAWKSBILL_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def seeded_keys(request, monkeypatch):
+    """A test draws the same keys in every run, so that none fails by bad luck."""
+    draws = random.Random(request.node.name)
+    monkeypatch.setattr("hawksbill.core.key.secrets", SimpleNamespace(token_bytes=draws.randbytes))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,8 +1,6 @@
 import gzip
 import os
 import pickle
-import threading
-import time
 from contextlib import nullcontext
 from unittest.mock import Mock
 
@@ -135,15 +133,18 @@ def test_a_cluster_links_rows_across_parts_and_survives_a_killed_worker(tmp_path
     with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
         victim, killed = min(client.run(os.getpid).values()), []
 
-        def kill_mid_run():
-            deadline = time.monotonic() + 120
-            while not any(tmp_path.glob(".out.unfinished/.ranked-*")) and time.monotonic() < deadline:
-                time.sleep(0.005)
-            os.kill(victim, 9)
-            killed.append(not (tmp_path / "out").exists())
+        def kill_mid_run(stage, done, total):
+            if stage == "Protecting" and not killed:
+                os.kill(victim, 9)
+                killed.append(done < total)
 
-        threading.Thread(target=kill_mid_run, daemon=True).start()
-        protect(folder, tmp_path / "out", policy=policy, scheduler=cluster.scheduler_address)
+        protect(
+            folder,
+            tmp_path / "out",
+            policy=policy,
+            scheduler=cluster.scheduler_address,
+            progress=kill_mid_run,
+        )
     assert killed == [True]
     published = read(tmp_path / "out")
     assert published.equals(read(tmp_path / "alone"))
