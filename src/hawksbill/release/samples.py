@@ -33,8 +33,10 @@ class ColumnSample:
         picks = picks if filled is None else filled[picks]
         # As if every cell had drawn a uniform ticket, and these were the lowest.
         tickets = self._random.random(len(picks)) * (len(picks) / max(count, 1))
+        picked = np.zeros(len(column), np.bool_)  # a gather would first join the column's pieces
+        picked[picks] = True
         self._keep(
-            _detached(as_text(column.gather(picks))),
+            _detached(as_text(column.filter(picked))),
             [tickets, batch.lat[picks], batch.lon[picks], tracks[picks]],
         )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, NamedTuple, cast
+from typing import IO, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -33,14 +33,6 @@ class _Part(NamedTuple):
     lines: Counts  # that come before each row
     line_count: int
     size_bytes: int
-
-
-class _Pieces(list[bytes]):
-    """What Polars writes, as it comes. Growing one buffer would take half as long again."""
-
-    def write(self, data: bytes) -> int:
-        self.append(data)
-        return len(data)
 
 
 class DelimitedTable(Table):
@@ -224,10 +216,8 @@ class DelimitedTable(Table):
 
     def _write_rows(self, stream: IO[bytes], batch: pl.DataFrame) -> None:
         dialect = self._dialect
-        # Through memory, so that a full disk is Python's own error, and Polars never goes around gzip.
-        pieces = _Pieces()
-        pl.DataFrame([self._writable(column) for column in batch]).write_csv(
-            cast(IO[bytes], pieces),
+        write = partial(
+            pl.DataFrame([self._writable(column) for column in batch]).write_csv,
             include_header=False,
             separator=dialect.separator,
             line_terminator=dialect.line_end,
@@ -236,10 +226,13 @@ class DelimitedTable(Table):
             float_scientific=None if all(map(_prints_plainly, batch)) else False,
             decimal_comma=dialect.decimal_comma,
         )
-        if dialect.encoding.codec == "utf-8":
-            stream.writelines(pieces)
-        else:
-            stream.write(b"".join(pieces).decode().encode(dialect.encoding.codec, "replace"))
+        if dialect.encoding.codec != "utf-8":
+            stream.write(write().encode(dialect.encoding.codec, "replace"))
+            return
+        try:
+            write(stream)
+        except OSError as error:  # Polars gives the system's words, but not where Python does
+            raise OSError(error.errno, str(error)) from None
 
     def _writable(self, column: pl.Series) -> pl.Series:
         if column.dtype.is_numeric():
