@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+NEEDS = (3, 15)
 EXTRAS = {"hawksbill": "all", "pytest": "test", "ruff": "lint", "mypy": "lint"}
 
 
@@ -23,11 +24,15 @@ def install(extra):
     if record.exists() and record.read_bytes() == wanted:
         return
     print(f"Installing into {ENVIRONMENT} ...", file=sys.stderr)
-    if not PYTHON.exists():
-        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    if not PYTHON.exists() or subprocess.call(
+        [PYTHON, "-c", f"import sys; sys.exit(sys.version_info < {NEEDS})"]
+    ):
+        if sys.version_info < NEEDS:
+            sys.exit("Hawksbill needs Python {}.{} or later.".format(*NEEDS))
+        venv.create(ENVIRONMENT, clear=True, with_pip=True, symlinks=os.name != "nt")
     command = [PYTHON, "-m", "pip", "install", "--quiet", "-c", "constraints.txt", "-e", f".[{extra}]"]
     if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
-        sys.exit("The installation failed. Hawksbill needs Python 3.11 or later.")
+        sys.exit("The installation failed, for the reason that pip gave above.")
     record.write_bytes(wanted)
 
 

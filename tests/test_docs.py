@@ -139,4 +139,4 @@ def test_the_reference_gives_each_commands_options_and_no_others(command):
 
 
 def test_the_reference_gives_every_public_name():
-    assert set(re.findall(r"`hb\.(\w+)", REFERENCE)) == set(dir(hb))
+    assert set(re.findall(r"`hb\.(\w+)", REFERENCE)) == set(hb.__all__)

@@ -1,12 +1,15 @@
 import errno
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from helpers import read_rows, run
+
+import hawksbill as hb
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "melaka-nests.csv"
 
@@ -130,3 +133,19 @@ def test_help_imports_nothing_heavy():
     assert "protect" in result.stdout
     assert "numpy" not in result.stderr
     assert "polars" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        ["protect", EXAMPLE, "-o", "again.csv", "--radius", "1km"],
+        ["audit", EXAMPLE, "out.csv"],
+        ["density", "out.csv", "-o", "d.csv"],
+    ],
+)
+def test_the_main_jobs_load_no_extra(tmp_path, job):
+    hb.protect(EXAMPLE, tmp_path / "out.csv", radius="1km")
+    command = [sys.executable, "-X", "importtime", "-m", "hawksbill", *job]
+    loaded = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
+    assert "polars" in loaded
+    assert not re.search("shapely|pyogrio|numba|flask|distributed|opendp|pandas", loaded)

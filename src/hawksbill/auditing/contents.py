@@ -68,7 +68,7 @@ def _members(label: str, data: bytes, budget: list[int]) -> Iterator[tuple[str, 
             for entry in archive.infolist():
                 with archive.open(entry) as member:
                     yield f"/{entry.filename}", member.read(budget[0] + 1)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError):
+    except zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError:
         raise InputError(f"{label} is damaged or encrypted, so it cannot be searched.") from None
 
 

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+lazy from scipy.special import pdtrc
 
 from hawksbill.auditing.result import NEAR
 from hawksbill.core.arrays import Floats, Ints, Mask
@@ -34,8 +35,6 @@ def cut(values: Floats, places: int) -> Ints:
 
 
 def beyond_chance(found: int, expected: float, surprise: float = SURPRISE) -> bool:
-    from scipy.special import pdtrc
-
     return found > 0 and bool(pdtrc(found - 1, expected) < surprise)
 
 

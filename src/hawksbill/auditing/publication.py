@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from hawksbill.auditing.scene import Sheet
 from hawksbill.core.grid import Generalisation
@@ -12,20 +12,18 @@ from hawksbill.errors import InputError
 from hawksbill.formats.locate import Layout, read_all_points
 from hawksbill.formats.opening import input_paths
 from hawksbill.formats.tables.files import reading
+from hawksbill.regions import Move
 from hawksbill.release.result import Release
 from hawksbill.release.settings import Publish, Setting
 from hawksbill.release.statement import damaged, read_settings
 from hawksbill.release.within import NAMED
 from hawksbill.store.staging import statement_path
 
-if TYPE_CHECKING:
-    from hawksbill.regions.confined import Move
-
 
 class Stated(NamedTuple):
     setting: Setting
     uncertainty_m: float = 0
-    move: "Move | None" = None
+    move: Move | None = None
     """How points were brought into a region, if they were."""
     region: dict[str, str] | None = None
     """The options that open that region again, if it is the land, the sea or the coast."""
@@ -74,7 +72,7 @@ def _stated(statement: str, name: str) -> list[Stated]:
     fields = read_settings(statement, name)
     try:
         return [_stated_setting(each) for each in fields.get("settings", [fields])]
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         raise damaged(name) from None
 
 

@@ -93,7 +93,7 @@ class Scene:
     region: Any = None
     confined: bool = False
     """Whether the published points were moved into a public region."""
-    earlier: Sequence["Scene"] = field(default=())
+    earlier: Sequence[Scene] = field(default=())
     """Other releases of the same true table."""
 
     @cached_property

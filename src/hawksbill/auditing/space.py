@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+lazy from scipy.spatial import KDTree
 
 from hawksbill.auditing.result import Spots
 from hawksbill.core.arrays import Floats, Ints
@@ -70,8 +71,6 @@ def busiest(points: Floats, side_m: float) -> Floats:
 
 
 def tree(points: Floats) -> Any:
-    from scipy.spatial import KDTree
-
     return KDTree(points, balanced_tree=False)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.special import bdtrc
 
 from hawksbill.auditing import space
 from hawksbill.auditing.result import NEAR, AttackResult, Leak
@@ -76,8 +77,6 @@ def _systematic(scene: Scene, guesses: Guesses, miss_m: Floats) -> str | None:
     trials = _independent(scene, guesses, miss_m)
     near_m = np.sort(trials[trials <= limit_m]).clip(min=_FINEST * scene.radius_m)
     luck = LUCK * (near_m / limit_m) ** (1 if guesses.narrow or scene.confined else 2)
-    from scipy.special import bdtrc
-
     chance = bdtrc(np.arange(len(near_m)), len(trials), luck)  # of at least so many, at least so near
     if (chance < SURPRISE).any():
         return f"{_found(len(near_m), float(near_m[-1]))} out of {len(trials):,}, which luck does not explain"

@@ -43,7 +43,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except HawksbillError as error:
             _fail(ctx, str(error), error.exit_code)
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+        except click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError:
             raise
         except OSError as error:
             where = f" ({error.filename})" if isinstance(error.filename, str) else ""

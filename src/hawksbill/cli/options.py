@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-Decorator = Callable[[Any], Any]
+type Decorator = Callable[[Any], Any]
 
 PATH = click.Path(path_type=Path, readable=False)
 

@@ -5,6 +5,7 @@ import click
 
 from hawksbill.cli import options
 from hawksbill.cli.terminal import show
+lazy from hawksbill.tracks.stays import find_stays
 
 reading = options.together(
     click.option("--time", metavar="COL", help="The column of times, if it is not found."),
@@ -37,8 +38,6 @@ def command(data: Path, **given: Any) -> None:
     TRACE is a table with times and coordinates, a GPX file, or a GeoLife .plt file or folder.
     Without -o, the most used places are printed.
     """
-    from hawksbill.tracks.stays import find_stays
-
     result = find_stays(data, **given)
     show(result.summary(), result.as_dict())
     if len(result.stays) and not result.output and not click.get_current_context().meta.get("json"):

@@ -8,6 +8,8 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
+lazy from rich.console import Console
+lazy from rich.progress import Progress
 
 from hawksbill.errors import printable_lines
 
@@ -35,9 +37,6 @@ def progress_bar() -> Iterator[Callable[[str, int, int | None], None]]:
         def advance(stage: str, done: int, total: int | None) -> None:
             nonlocal bar
             if bar is None and sys.stderr.isatty() and time.monotonic() - started > _QUIET_SECONDS:
-                from rich.console import Console
-                from rich.progress import Progress
-
                 bar = shown.enter_context(Progress(console=Console(stderr=True), transient=True))
                 bar.add_task(stage, total=total)
             if bar is not None:

@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Words = NDArray[np.uint64]
-Mask = NDArray[np.bool_]
-LatLon = tuple[Floats, Floats]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.int64]
+type Words = NDArray[np.uint64]
+type Mask = NDArray[np.bool_]
+type LatLon = tuple[Floats, Floats]
 
 THREADS = min(os.cpu_count() or 1, 8)
 BLOCK = 80_000

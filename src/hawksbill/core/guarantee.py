@@ -11,7 +11,7 @@ from hawksbill.core.noise import distance_quantile
 from hawksbill.core.places import REACH
 from hawksbill.errors import InputError
 
-Per = Literal["place", "record", "dataset"]
+type Per = Literal["place", "record", "dataset"]
 
 FORMAT_VERSION = 1
 """Of the map from key, settings and place to point. Another map gives users a second draw of
@@ -31,7 +31,7 @@ class Guarantee:
     per: Per = "place"
 
     def __post_init__(self) -> None:
-        if self.per not in get_args(Per):
+        if self.per not in get_args(Per.__value__):
             raise InputError("--per must be place, record or dataset.")
         if not MIN_RADIUS_M <= self.radius_m <= MAX_RADIUS_M:
             raise InputError("The radius must be from 1 m to 500 km. With --epsilon, it is 1/epsilon.")

@@ -39,7 +39,7 @@ class Key:
     def generate(cls) -> Self:
         return cls(secrets.token_bytes(KEY_BYTES))
 
-    def derive(self, label: str) -> "Key":
+    def derive(self, label: str) -> Key:
         """An independent subkey. Every purpose and every setting takes one of its own."""
         return Key(hmac.digest(self.secret, label.encode(), "sha256"))
 

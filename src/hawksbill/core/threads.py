@@ -12,13 +12,13 @@ U = TypeVar("U")
 _AHEAD = 2  # items in hand at once
 
 
-def in_threads(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
+def in_threads[T, U](work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
     """Like `map`, but working ahead while the caller reads and writes."""
     with ThreadPoolExecutor(_AHEAD) as pool:
         yield from in_order(pool.submit, work, items, ahead=_AHEAD)
 
 
-def read_ahead(items: Iterator[T]) -> Iterator[T]:
+def read_ahead[T](items: Iterator[T]) -> Iterator[T]:
     """The same items, the next ones being made on another thread while the caller works on this one."""
     with ThreadPoolExecutor(1) as pool:
         coming = in_order(pool.submit, lambda _: next(items, None), repeat(None), ahead=_AHEAD)
@@ -26,7 +26,7 @@ def read_ahead(items: Iterator[T]) -> Iterator[T]:
             yield item
 
 
-def in_order(
+def in_order[U, T](
     submit: Callable[..., Future[U]], work: Callable[[T], U], items: Iterable[T], *, ahead: int
 ) -> Iterator[U]:
     pending: deque[Future[U]] = deque()

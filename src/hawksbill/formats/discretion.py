@@ -12,7 +12,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def without_values(job: Callable[P, T]) -> Callable[P, T]:
+def without_values[**P, T](job: Callable[P, T]) -> Callable[P, T]:
     """For every public function that reads tables: Polars' own errors quote cells, so none gets out."""
 
     @wraps(job)

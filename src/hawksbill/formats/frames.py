@@ -12,6 +12,7 @@ from hawksbill.formats.source import Published, Source, Table
 from hawksbill.formats.tables.header import check_width, distinct_names
 from hawksbill.formats.tables.limits import BATCH_ROWS
 from hawksbill.store.staging import Staging
+lazy from hawksbill.formats.tables.pandas_frames import PandasSource
 
 NAME = "the frame"
 
@@ -71,8 +72,6 @@ def open_frame(frame: Any) -> Source:
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
         return PolarsSource(frame)
     if "pandas" in sys.modules and isinstance(frame, sys.modules["pandas"].DataFrame):
-        from hawksbill.formats.tables.pandas_frames import PandasSource
-
         return PandasSource(frame)
     raise InputError(
         f"Give a path, or a pandas, GeoPandas or Polars frame, and not a {type(frame).__name__}."

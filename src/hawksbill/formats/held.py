@@ -23,7 +23,7 @@ class HeldFile:
         return self._data
 
 
-InputFile = Path | HeldFile
+type InputFile = Path | HeldFile
 
 
 def size_of(file: InputFile) -> int:

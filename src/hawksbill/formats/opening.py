@@ -1,25 +1,31 @@
 """Choosing the adapter for a file, a package or a frame."""
 
 import os
-from collections.abc import Callable
-from importlib import import_module
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from hawksbill.errors import InputError
 from hawksbill.formats import gis, packages, photos
-from hawksbill.formats.held import InputFile
 from hawksbill.formats.source import Source
 from hawksbill.formats.tables import files
+lazy from hawksbill.formats.frames import open_frame
+lazy from hawksbill.formats.gis.source import GisFile
+lazy from hawksbill.formats.packages.finding import Adapter, open_described, open_package, open_several
+lazy from hawksbill.formats.photos.source import Photos
+lazy from hawksbill.formats.tables.delimited import DelimitedFile
+lazy from hawksbill.formats.tables.excel import Workbook
+lazy from hawksbill.formats.tables.jsonlines import JsonLinesFile
+lazy from hawksbill.formats.tables.parquet import ParquetFile
 
-# Suffixes, and the module and class that read them. A module is imported when it is first needed.
-_ADAPTERS = [
-    (files.DELIMITED, "tables.delimited", "DelimitedFile"),
-    (files.JSON_LINES, "tables.jsonlines", "JsonLinesFile"),
-    (files.PARQUET, "tables.parquet", "ParquetFile"),
-    (files.WORKBOOKS, "tables.excel", "Workbook"),
-    (gis.SUFFIXES, "gis.source", "GisFile"),
-    (photos.SUFFIXES, "photos.source", "Photos"),
+# Each is behind a lambda, so that only the one that is needed is imported.
+_ADAPTERS: list[tuple[Sequence[str], Callable[[], Adapter]]] = [
+    (files.DELIMITED, lambda: DelimitedFile),
+    (files.JSON_LINES, lambda: JsonLinesFile),
+    (files.PARQUET, lambda: ParquetFile),
+    (files.WORKBOOKS, lambda: Workbook),
+    (gis.SUFFIXES, lambda: GisFile),
+    (photos.SUFFIXES, lambda: Photos),
 ]
 
 
@@ -27,15 +33,11 @@ def open_source(data: str | os.PathLike[str] | Any) -> Source:
     """Open a local file or folder, a list of them, or a pandas, GeoPandas or Polars frame."""
     paths = input_paths(data)
     if not paths:
-        from hawksbill.formats.frames import open_frame
-
         return open_frame(data)
     for path in paths:
         _check_readable(path)
     if len(paths) == 1:
         return _open_path(paths[0])
-    from hawksbill.formats.packages.finding import open_several
-
     return open_several(paths, _open_path)
 
 
@@ -48,25 +50,15 @@ def input_paths(data: Any) -> list[Path]:
 def _open_path(path: Path) -> Source:
     described = path.name.lower() in (packages.META_XML, packages.DATAPACKAGE)
     if described or path.is_dir() or files.has_suffix(path, packages.SUFFIXES):
-        from hawksbill.formats.packages.finding import open_described, open_package
-
         return open_described(path) if described else open_package(path, _adapter_for)
     if adapter := _adapter_for(path):
         return adapter(path)
-    known = dict.fromkeys(
-        [*(suffix for suffixes, _, _ in _ADAPTERS for suffix in suffixes), *packages.SUFFIXES]
-    )
+    known = dict.fromkeys([*(suffix for suffixes, _ in _ADAPTERS for suffix in suffixes), *packages.SUFFIXES])
     raise InputError(f"The format of {path} is not known. Its name must end in one of: {', '.join(known)}.")
 
 
-def _adapter_for(path: Path) -> Callable[[InputFile], Source] | None:
-    for suffixes, module, name in _ADAPTERS:
-        if files.has_suffix(path, suffixes):
-            adapter: Callable[[InputFile], Source] = getattr(
-                import_module(f"hawksbill.formats.{module}"), name
-            )
-            return adapter
-    return None
+def _adapter_for(path: Path) -> Adapter | None:
+    return next((adapter() for suffixes, adapter in _ADAPTERS if files.has_suffix(path, suffixes)), None)
 
 
 def _check_readable(path: Path) -> None:

@@ -16,6 +16,7 @@ from hawksbill.formats.source import Source, Table
 from hawksbill.formats.tables import files
 from hawksbill.formats.tables.delimited import DelimitedFile, DelimitedTable
 from hawksbill.store.staging import Staging
+lazy from hawksbill.formats.tables.parquet import ParquetFile, ParquetTable, open_parquet
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _PROSE = ("readme", "license", "licence", "citation", "citations", "rights", "manifest")
@@ -57,8 +58,6 @@ class Part(Table):
     def source(self) -> Source:
         if files.has_suffix(self.path, files.DELIMITED):
             return DelimitedFile(self.path)
-        from hawksbill.formats.tables.parquet import ParquetFile
-
         return ParquetFile(self.path)
 
     @property
@@ -161,8 +160,6 @@ def _is_named_as_part(path: Path, folder: Path) -> bool:
 def _has_rows(path: Path) -> bool:
     """An empty part may lack its header, or the types of its columns."""
     if not files.has_suffix(path, files.DELIMITED):
-        from hawksbill.formats.tables.parquet import open_parquet
-
         with open_parquet(path) as file:
             return bool(file.metadata.num_rows)
     with files.reading(path.name), files.open_bytes(path) as stream:
@@ -175,8 +172,6 @@ def _has_rows(path: Path) -> bool:
 def _types(table: Table) -> dict[str, Any]:
     if isinstance(table, DelimitedTable):
         return dict.fromkeys(table.columns, pl.String)
-    from hawksbill.formats.tables.parquet import ParquetTable
-
     return dict((table.arrow.empty if isinstance(table, ParquetTable) else next(table.batches())).schema)
 
 

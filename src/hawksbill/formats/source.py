@@ -14,7 +14,7 @@ class Join(NamedTuple):
     """Each row belongs to the row of `parent` whose `parent_column` equals its `column`."""
 
     column: str
-    parent: "Table"
+    parent: Table
     parent_column: str
 
 
@@ -69,7 +69,7 @@ class Table(ABC):
         return None
 
 
-Published = Mapping[Table, Iterable[pl.DataFrame]]
+type Published = Mapping[Table, Iterable[pl.DataFrame]]
 """For each table that is published, its new rows in at least one batch, to be read once.
 
 Columns may be gone or added, rows reordered and cells null. A column that was rewritten is Float64

@@ -56,7 +56,7 @@ class Counts:
         rows = [self.data.columns, *self.data.head(_LISTED).rows()]
         cells = [[printable("" if cell is None else str(cell)) for cell in row] for row in rows]
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        lines = ["  ".join(map(str.rjust, row, widths)) for row in cells]
+        lines = ["  ".join(map(str.rjust, row, widths, strict=False)) for row in cells]
         more = len(self.data) - _LISTED
         return lines + ([f"and {more:,} more, which -o writes for free."] if more > 0 else [])
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
+lazy from pyproj import Geod
+
 
 class Point(NamedTuple):
     lat: float
@@ -33,6 +35,4 @@ def project(true: Point, noisy: Point, *, interest_m: float, r0_m: float) -> Poi
 
 @cache
 def _wgs84() -> Any:
-    from pyproj import Geod
-
     return Geod(ellps="WGS84")

@@ -21,8 +21,10 @@ from hawksbill.queries.providers import Place, open_provider, parse_filters, ret
 from hawksbill.queries.usefulness import CONFIDENCE, covering_radius_m, interest_metres, miss_m, probability
 from hawksbill.release.perturb import plain_mechanism
 from hawksbill.store.keys import KeyLike
+lazy from hawksbill.queries.overpass import Overpass
+lazy from hawksbill.release.within import open_region
 
-Method = Literal["laplace", "groi"]
+type Method = Literal["laplace", "groi"]
 
 _LISTED = 20
 
@@ -143,8 +145,6 @@ def nearby(
         provider = open_provider(places, layout, blank_bad_rows=blank_bad_rows)
         filters = parse_filters(filter)
     else:
-        from hawksbill.queries.overpass import Overpass
-
         provider, filters = Overpass(overpass, filter=filter, timeout_s=timeout), []
 
     reported = Point(*plain_mechanism(guarantee, key).point(*true))
@@ -179,8 +179,6 @@ _remembered_settings = lru_cache(maxsize=256, typed=True)(_settings)
 
 def _clamped(noisy: Point, within: Any) -> Point:
     """The nearest point of a public region. It looks at the noisy point alone, so it costs no privacy."""
-    from hawksbill.release.within import open_region
-
     lat, lon = open_region(within).nearest(np.array([noisy.lat]), np.array([noisy.lon]))
     return Point(float(lat[0]), float(lon[0]))
 

@@ -37,7 +37,7 @@ class Overpass:
             url = urlsplit(address)
             self._connection, self._host, self._port = _CONNECTIONS[url.scheme], url.hostname or "", url.port
             usable = self._host and url.username is None
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             usable = False
         if not usable:
             raise InputError(
@@ -107,7 +107,7 @@ class Overpass:
                 raise self._failure(cause)
             if isinstance(reply["elements"], list):
                 return [_place(element) for element in reply["elements"]]
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        except ValueError, KeyError, TypeError, AttributeError, RecursionError:
             pass
         raise self._failure("its reply is cut short, or is not Overpass JSON with a position for each place.")
 

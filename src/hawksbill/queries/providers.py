@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+lazy from scipy.spatial import cKDTree
 
 from hawksbill.core.arrays import Floats, Ints
 from hawksbill.errors import HawksbillError, InputError, require
@@ -18,11 +19,12 @@ from hawksbill.formats.locate import Layout, read_points
 from hawksbill.formats.locate.layout import named_column
 from hawksbill.formats.tables import files
 from hawksbill.queries.ellipsoid import cartesian, chord_m, ground_m
+lazy from hawksbill.formats.gis.shapes import read_shapes
 
-Provider = Callable[[float, float, float], Any]
+type Provider = Callable[[float, float, float], Any]
 """`provider(lat, lon, radius_m)` gives every place in that circle, as a frame or a list of dicts."""
 
-Place = dict[str, Any]
+type Place = dict[str, Any]
 
 
 class ProviderError(HawksbillError):
@@ -61,7 +63,7 @@ class Retrieved(NamedTuple):
         near = near[np.lexsort((self.rows[near], squares[near]))]
         return _as_places(self.frame, self.rows[near]), ground_m(np.sqrt(squares[near])).tolist()
 
-    def matching(self, filters: Iterable[Filter]) -> "Retrieved":
+    def matching(self, filters: Iterable[Filter]) -> Retrieved:
         rows, points = self.rows, self.points
         for key, value in filters:
             cells = as_text(
@@ -87,8 +89,6 @@ class PlaceIndex:
         hemisphere: str | None = None,
         blank_bad_rows: bool = False,
     ) -> None:
-        from scipy.spatial import cKDTree
-
         self._all = _read(data, Layout(lat, lon, crs, hemisphere), blank_bad=blank_bad_rows)
         self._tree = cKDTree(self._all.points, balanced_tree=False, compact_nodes=False)
 
@@ -183,8 +183,6 @@ def _is_map(data: Any) -> bool:
 def _map_as_table(data: Any, layout: Layout) -> tuple[pl.DataFrame, Layout]:
     """The features of every layer. A line or a polygon stands at one point of itself."""
     shapely = require("shapely", extra="gis")
-    from hawksbill.formats.gis.shapes import read_shapes
-
     geometries, crs, attributes = read_shapes(data)
     x, y = shapely.get_coordinates(shapely.point_on_surface(geometries)).T
     table = pl.DataFrame(attributes.to_dict() | {"geometry.y": y, "geometry.x": x})

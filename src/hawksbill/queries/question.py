@@ -9,7 +9,7 @@ from typing import Literal
 from hawksbill.errors import InputError
 from hawksbill.formats.locate import Layout
 
-Period = Literal["year", "month", "day"]
+type Period = Literal["year", "month", "day"]
 
 DELTA = 1e-6
 MIN_CELL_DEG, MAX_CELL_DEG = 0.00001, 90
@@ -66,6 +66,6 @@ def exact(number: object, what: str) -> Fraction:
     try:
         if 0 < float(Fraction(str(number)) if "/" in str(number) else str(number)) < 1e12:
             return Fraction(str(number))
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         pass
     raise InputError(f"{what} must be a number above zero, such as 1 or 0.5.")

@@ -6,12 +6,16 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+lazy import pyproj
 
 from hawksbill.core.arrays import Floats, Ints
 from hawksbill.errors import InputError, require
 from hawksbill.formats.cells import as_text
 from hawksbill.formats.locate.identity import first_called
 from hawksbill.formats.locate.layout import named_column
+lazy from hawksbill.formats.gis.shapes import read_shapes
+lazy from hawksbill.formats.gis.systems import converter
+lazy from hawksbill.regions.shapes import repaired, simple_parts, unwrapped
 
 _WGS84 = "EPSG:4326"
 
@@ -21,8 +25,6 @@ class Regions:
 
     def __init__(self, data: Any, name_column: str | None) -> None:
         self._shapely = shapely = require("shapely", extra="gis")
-        from hawksbill.formats.gis.shapes import read_shapes
-
         self._shapes, crs, attributes = read_shapes(data)
         if not len(self._shapes) or (shapely.get_dimensions(self._shapes) != 2).any():
             raise InputError("--regions must hold polygons, and nothing else.")
@@ -49,11 +51,6 @@ class Regions:
 
     def _hits(self, lat: Floats, lon: Floats) -> Iterator[tuple[int, Ints]]:
         """Points go to the shapes' own CRS, in which their edges are straight."""
-        import pyproj
-
-        from hawksbill.formats.gis.systems import converter
-        from hawksbill.regions.shapes import repaired, simple_parts, unwrapped
-
         x, y = (lon, lat) if self._crs == _WGS84 else converter(_WGS84, self._crs)(lon, lat)
         order = np.argsort(x)
         x, y = x[order], y[order]

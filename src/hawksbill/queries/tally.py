@@ -20,7 +20,7 @@ _ISO_START = rf"^\s*({_YEAR}(?:{_MONTH}(?:{_DAY})?)?)(?:\s*$|T| [0-9]{{1,2}}:|/{
 
 _EARLY_LOT = 2**64 // 128  # one row in 128 draws less
 
-Keyed = Callable[[pl.DataFrame], pl.DataFrame]
+type Keyed = Callable[[pl.DataFrame], pl.DataFrame]
 
 
 def tally(located: LocatedTable, question: Question, regions: Regions | None) -> pl.DataFrame:

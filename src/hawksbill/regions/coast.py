@@ -136,7 +136,7 @@ def _open() -> Tiles:
         return Tiles(folder)
     except OSError as error:
         raise InputError(f"The coastline cache {folder} cannot be used: {error.strerror}.") from None
-    except (ValueError, KeyError, EOFError, BadZipFile):
+    except ValueError, KeyError, EOFError, BadZipFile:
         raise InputError(f"The coastline cache is damaged. Delete {folder}, and it is made again.") from None
 
 

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from threading import Lock
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -15,11 +15,9 @@ from hawksbill.core.mechanisms import mechanism_for
 from hawksbill.core.sphere import MAX_STRETCH, distance_m, wrap
 from hawksbill.core.units import counted, spoken, spoken_area, two_figures
 from hawksbill.errors import InputError
-from hawksbill.regions import globe, posterior
+from hawksbill.regions import Move, globe, posterior
 from hawksbill.regions.area import DECIMALS, ROUNDING_M, Area
 from hawksbill.regions.sites import Sites
-
-Move = Literal["best", "nearest", "optimal"]
 
 _SAMPLE = 200
 _NEARLY_NONE = 0.05

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hawksbill.core import sphere
 from hawksbill.core.arrays import Floats, Ints, LatLon
 
-Singles = NDArray[np.float32]
+type Singles = NDArray[np.float32]
 
 
 def to_plane(lat0: Floats, lon0: Floats, lat: Floats, lon: Floats) -> tuple[Singles, Singles]:

@@ -59,7 +59,7 @@ class Piece:
         return Outline(self.polygons)
 
     @cached_property
-    def inner(self) -> "Piece":
+    def inner(self) -> Piece:
         return Piece(shapes.shrunk(self.polygons, MARGIN_M), self._box)
 
 
@@ -93,7 +93,7 @@ class Pieces:
         row, piece, turns = map(np.concatenate, zip(*pairs, strict=True))
         return row, piece, turns
 
-    def grown(self, metres: float) -> "Pieces":
+    def grown(self, metres: float) -> Pieces:
         """Everything within this distance. These pieces may be lines or points."""
         boxes = _widened(self.boxes, metres + 1)
 
@@ -105,7 +105,7 @@ class Pieces:
         return Pieces(boxes, make, None if self.sketches is None else _widened(self.sketches, metres))
 
     @classmethod
-    def of(cls, parts: shapes.Shapes) -> "Pieces":
+    def of(cls, parts: shapes.Shapes) -> Pieces:
         """From valid polygons that do not overlap, or from lines and points that are then grown."""
         west, south, east, north = shapely.total_bounds(parts)
         found = [
@@ -121,7 +121,7 @@ class Pieces:
 
         return cls(np.array([box for box, _ in found]), make)
 
-    def __add__(self, other: "Pieces") -> "Pieces":
+    def __add__(self, other: Pieces) -> Pieces:
         count = len(self.boxes)
         return Pieces(
             np.vstack([self.boxes, other.boxes]),

@@ -13,7 +13,7 @@ from hawksbill.regions.area import Area
 from hawksbill.regions.globe import Singles
 from hawksbill.regions.sites import Sites
 
-Prior = Area | Sites | None
+type Prior = Area | Sites | None
 
 UNLISTED = 0.05
 """How likely ground outside a prior's polygons is, beside ground inside them."""
@@ -94,7 +94,8 @@ def _median(mass: Singles, east: Singles, north: Singles, x: Singles, y: Singles
 
     def mean(weight: Singles) -> tuple[Singles, Singles]:
         total = weight.sum(axis=1)
-        return (weight * east).sum(axis=1) / total, (weight * north).sum(axis=1) / total
+        x, y = ((weight * axis).sum(axis=1) / total for axis in (east, north))
+        return np.asarray(x, np.float32), np.asarray(y, np.float32)
 
     away = np.where(mass > 0, distances(x, y), np.float32(np.inf))
     posterior = mass * np.exp((away.min(axis=1, keepdims=True) - away).clip(-30))

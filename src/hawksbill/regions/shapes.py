@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from hawksbill.core.arrays import Floats
 
-Shape = Any
-Shapes = NDArray[np.object_]
-Box = tuple[float, float, float, float]  # west, south, east, north
+type Shape = Any
+type Shapes = NDArray[np.object_]
+type Box = tuple[float, float, float, float]  # west, south, east, north
 
 PIECE_VERTICES = 400
 _OFF_CENTRE = 0.4987654321  # so that no cut runs along an edge or through a vertex

@@ -14,9 +14,9 @@ from hawksbill.formats.headers import words
 from hawksbill.formats.locate import TimeColumns, find_time
 from hawksbill.release.pipeline import blanked
 
-Blur = Callable[[pl.Series, Mask], pl.Series]
+type Blur = Callable[[pl.Series, Mask], pl.Series]
 
-Unit = Literal["day", "month"]
+type Unit = Literal["day", "month"]
 
 _MONTH = {"year", "yr", "month", "season", "ano", "mes", "jaar", "maand", "jahr", "monat", "annee", "mois"}
 _COARSE = {"month": _MONTH, "day": _MONTH | {"day", "doy", "julian", "of", "dia", "dag", "tag", "jour"}}

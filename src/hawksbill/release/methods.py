@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
@@ -15,10 +15,10 @@ from hawksbill.core.shift import Shift
 from hawksbill.errors import InputError
 from hawksbill.release.pseudonyms import Pseudonyms
 from hawksbill.release.settings import Publish, Setting
+lazy from hawksbill.regions.confined import Confined
+lazy from hawksbill.release.within import Within
 
-if TYPE_CHECKING:
-    from hawksbill.regions.confined import Confined
-    from hawksbill.release.within import Within
+type _Confined = Confined  # named in a dataclass itself, it would be imported at once
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Method:
     uncertainty_m: int
     move: Callable[[Floats, Floats], LatLon] = field(repr=False)
     pseudonyms: Pseudonyms = field(repr=False)
-    confined: "Confined | None" = field(default=None, repr=False)
+    confined: _Confined | None = field(default=None, repr=False)
 
     @property
     def is_optimal(self) -> bool:
@@ -52,7 +52,7 @@ def method_for(
     setting: Setting,
     key: Key,
     *,
-    within: "Within | None",
+    within: Within | None,
     dataset: str | None,
     latitudes: tuple[float, float],
 ) -> Method:

@@ -1,7 +1,7 @@
 """Protecting bare coordinates."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,10 +11,9 @@ from hawksbill.core.guarantee import Guarantee, Per
 from hawksbill.core.key import Key
 from hawksbill.core.mechanisms import Mechanism, PerPlace, PerRecord
 from hawksbill.errors import InputError
+from hawksbill.regions import Move
 from hawksbill.store.keys import KeyLike, resolve_key
-
-if TYPE_CHECKING:
-    from hawksbill.regions.confined import Move
+lazy from hawksbill.release.within import Within
 
 _per_place = lru_cache(maxsize=16)(PerPlace)  # for callers who loop over single points
 
@@ -31,7 +30,7 @@ def perturb(
     width: str | None = None,
     shore: str | None = None,
     prior: Any = None,
-    move: "Move" = "best",
+    move: Move = "best",
     key: KeyLike = None,
 ) -> tuple[Any, Any]:
     """The published latitude and longitude of each WGS 84 point.
@@ -44,8 +43,6 @@ def perturb(
     if lats.shape != lons.shape:
         raise InputError(f"lat has the shape {lats.shape}, but lon has {lons.shape}.")
     if move != "best" or any(option is not None for option in (within, width, shore, prior)):
-        from hawksbill.release.within import Within
-
         options = Within(within, width, shore, prior, move)
         confined = options.confine(guarantee, Key.generate() if per == "record" else resolve_key(key))
         confined.check(lats.ravel(), lons.ravel())
@@ -68,7 +65,7 @@ def _degrees(values: ArrayLike, name: str, limit: int) -> Floats:
         if isinstance(values, np.ma.MaskedArray):
             values = np.ma.filled(values.astype(np.float64), np.nan)
         degrees = np.asarray(values, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError(f"{name} must hold numbers, in decimal degrees.") from None
     if max(np.fmax.reduce(degrees, None, initial=0), -np.fmin.reduce(degrees, None, initial=0)) > limit:
         index = np.argmax(np.abs(degrees) > limit)

@@ -7,7 +7,7 @@ import polars as pl
 
 from hawksbill.core.arrays import Floats, Mask
 
-Progress = Callable[[str, int, int | None], None]
+type Progress = Callable[[str, int, int | None], None]
 """Told the name of a stage, the rows that it has done, and about how many there are."""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -25,9 +25,9 @@ from hawksbill.release.result import TableResult
 from hawksbill.release.stamps import Regions
 from hawksbill.release.survey import Job, Survey
 from hawksbill.release.treatments import Choices
+lazy from hawksbill.release.within import Within
 
-if TYPE_CHECKING:
-    from hawksbill.release.within import Within
+type _Within = Within  # named in a dataclass itself, it would be imported at once
 
 _MOST_POINTS = 5000
 _WIDE_M = 100_000
@@ -64,7 +64,7 @@ class Request:
     key: Key
     layout: Layout
     choices: Choices
-    within: "Within | None"
+    within: _Within | None
     dataset: str | None
     blank_bad: bool
     files: Sequence[Path]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hawksbill.core.grid import Generalisation
 from hawksbill.core.guarantee import Per
@@ -27,11 +27,10 @@ from hawksbill.release.whole import publish_whole
 from hawksbill.store.keys import KeyLike, key_paths, resolve_key
 from hawksbill.store.ledger import dataset_name
 from hawksbill.store.staging import Staging, statement_path
+lazy from hawksbill.release.parts.folder import publish_parts
+lazy from hawksbill.release.within import Within
 
-if TYPE_CHECKING:
-    from hawksbill.release.within import Within
-
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 
 @without_values
@@ -97,8 +96,6 @@ def protect(
                 source, request, output, staging, crosswalk=pairs, dry_run=dry_run, progress=progress
             )
         elif parts:
-            from hawksbill.release.parts.folder import publish_parts
-
             done = publish_parts(parts, request, output, staging, scheduler=scheduler, progress=progress)
         if _versions(inputs) != versions:
             raise InputError("The input changed while it was being read. Run this again.")
@@ -134,7 +131,7 @@ def _check_outputs(
         staging.check(crosswalk)
 
 
-def _within(policy: Policy, within: Any, **options: Any) -> "Within | None":
+def _within(policy: Policy, within: Any, **options: Any) -> Within | None:
     given = {name: value for name, value in options.items() if value is not None}
     if within is None:
         if given:
@@ -144,8 +141,6 @@ def _within(policy: Policy, within: Any, **options: Any) -> "Within | None":
         raise InputError(
             "A category publishes the centres of cells, so it cannot keep them --within a region."
         )
-    from hawksbill.release.within import Within
-
     return Within(within, **given)
 
 

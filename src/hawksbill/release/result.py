@@ -34,7 +34,7 @@ class PointSample:
     lat: Floats
     lon: Floats
 
-    def __add__(self, other: "PointSample") -> "PointSample":
+    def __add__(self, other: PointSample) -> PointSample:
         both = np.hstack([list(vars(self).values()), list(vars(other).values())])
         return PointSample(*both[:, :: 1 + both.shape[1] // _MOST_POINTS])
 
@@ -64,7 +64,7 @@ class TableResult:
     blanked_cells: Counter[str] = field(default_factory=Counter)
     points: PointSample = field(default=PointSample(*np.empty((4, 0))), repr=False)
 
-    def add(self, more: "TableResult") -> None:
+    def add(self, more: TableResult) -> None:
         """Count in more rows of the same table."""
         for name in vars(self).keys() - {"name", "columns", "reordered"}:
             setattr(self, name, getattr(self, name) + getattr(more, name))

@@ -40,7 +40,7 @@ class ColumnSample:
             [tickets, batch.lat[picks], batch.lon[picks], tracks[picks]],
         )
 
-    def merge(self, other: "ColumnSample") -> None:
+    def merge(self, other: ColumnSample) -> None:
         self._keep(other._text, other._facts)
 
     def _keep(self, text: pl.Series, facts: ArrayLike) -> None:
@@ -74,7 +74,7 @@ class PlaceNames:
                     _detached(as_text(batch.rows[column]).unique(maintain_order=True).head(_MOST_NAMES)),
                 )
 
-    def merge(self, other: "PlaceNames") -> None:
+    def merge(self, other: PlaceNames) -> None:
         for column, names in other._names.items():
             self._keep(column, names)
 

@@ -14,8 +14,8 @@ class Publish(StrEnum):
     WITHHOLD = "withhold"
 
 
-Protection = Guarantee | Generalisation
-Setting = Protection | Publish
+type Protection = Guarantee | Generalisation
+type Setting = Protection | Publish
 
 
 def radius_m(setting: Setting) -> float:

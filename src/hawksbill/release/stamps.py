@@ -1,7 +1,6 @@
 """What every published row says about itself: its uncertainty, and Darwin Core's two notes."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -13,9 +12,7 @@ from hawksbill.formats.terms import UNCERTAINTY as UNCERTAINTY
 from hawksbill.release.names import Role, meaning_of
 from hawksbill.release.pipeline import Batch
 from hawksbill.release.settings import Publish, Setting, could_be_published
-
-if TYPE_CHECKING:
-    from hawksbill.regions.confined import Confined
+lazy from hawksbill.regions.confined import Confined
 
 GENERALIZATIONS = "dataGeneralizations"
 WITHHELD = "informationWithheld"
@@ -25,7 +22,7 @@ RANDOMISED = "randomised by Hawksbill"
 _FARTHEST_M = 20_037_509
 _OBSCURED_M = (22_000, 32_000)  # the diagonal of iNaturalist's 0.2° cell, from a pole to the equator
 
-Regions = Mapping[Setting, "Confined"]
+type Regions = Mapping[Setting, Confined]
 """Under --within, the mechanism of each setting."""
 
 
@@ -104,7 +101,7 @@ class Marks:
             else:
                 del self._marked[setting]
 
-    def merge(self, other: "Marks") -> None:
+    def merge(self, other: Marks) -> None:
         """Among thousands of parts, one would pass by chance, so they are judged together."""
         self._marked = {
             each: seen or other._marked[each] for each, seen in self._marked.items() if each in other._marked

@@ -98,7 +98,7 @@ class SteadyWatch:
         if self.individual:
             yield by_time[stable_order(rows["track"].to_numpy().view(np.int64)[by_time])]
 
-    def merge(self, other: "SteadyWatch") -> None:
+    def merge(self, other: SteadyWatch) -> None:
         for setting, tracks in other.found.items():
             self._note(setting, tracks)
 

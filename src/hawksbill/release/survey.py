@@ -86,7 +86,7 @@ class Survey:
         if not job.hold:  # otherwise the plan does so, beside its other work
             self.steady.finish()
 
-    def take_samples(self, other: "Survey") -> None:
+    def take_samples(self, other: Survey) -> None:
         """Speak for another part of the same table too, when the plan is made."""
         for name, sample in self.samples.items():
             sample.merge(other.samples[name])

@@ -3,10 +3,12 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
+lazy import pyproj
+lazy import shapely
 
 from hawksbill.core import units
 from hawksbill.core.arrays import Floats
@@ -18,11 +20,17 @@ from hawksbill.formats.cells import as_numbers
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.headers import squashed
 from hawksbill.formats.locate.loading import read_points
+from hawksbill.regions import Move
+lazy from hawksbill.formats.gis.shapes import read_shapes
+lazy from hawksbill.formats.gis.systems import converter
+lazy from hawksbill.regions import coast
+lazy from hawksbill.regions.area import Area
+lazy from hawksbill.regions.building import region_of
+lazy from hawksbill.regions.confined import Confined, Remapped
+lazy from hawksbill.regions.optimal import Optimal
+lazy from hawksbill.regions.sites import Sites
 
-if TYPE_CHECKING:  # they load Shapely, which a release without a region does not need
-    from hawksbill.regions.area import Area
-    from hawksbill.regions.confined import Confined, Move
-    from hawksbill.regions.sites import Sites
+type _Confined = Confined  # named in a dataclass itself, it would be imported at once
 
 NAMED = ("land", "sea", "coast")
 COAST_WIDTH_M = 500.0
@@ -35,8 +43,8 @@ class Within:
     width: str | None = None
     shore: str | None = None
     prior: Any = None
-    move: "Move" = "best"
-    _made: dict[tuple[Guarantee, str], "Confined"] = field(default_factory=dict, init=False, repr=False)
+    move: Move = "best"
+    _made: dict[tuple[Guarantee, str], _Confined] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.within is None:
@@ -50,19 +58,15 @@ class Within:
         """Another process is given each solved matrix, and opens any other region for itself."""
         return vars(self) | {"_made": self._made if self.move == "optimal" else {}}
 
-    def confine(self, guarantee: Guarantee, key: Key) -> "Confined":
+    def confine(self, guarantee: Guarantee, key: Key) -> Confined:
         """Made once, for all the parts and passes of a run."""
         if (made := (guarantee, key.fingerprint)) not in self._made:
             self._made[made] = self._make(guarantee, key)
         return self._made[made]
 
-    def _make(self, guarantee: Guarantee, key: Key) -> "Confined":
+    def _make(self, guarantee: Guarantee, key: Key) -> Confined:
         region = open_region(self.within, width=self.width, shore=self.shore)
         prior = None if self.prior is None else _open_prior(self.prior, self.width)
-        from hawksbill.regions.confined import Remapped
-        from hawksbill.regions.optimal import Optimal
-        from hawksbill.regions.sites import Sites
-
         if self.move != "optimal":
             return Remapped(guarantee, key, region, prior=prior, move=self.move)
         if not isinstance(region, Sites):
@@ -71,13 +75,9 @@ class Within:
 
 
 @without_values
-def open_region(within: Any, *, width: str | None = None, shore: str | None = None) -> "Area | Sites":
+def open_region(within: Any, *, width: str | None = None, shore: str | None = None) -> Area | Sites:
     """From "land", "sea", "coast", a map file, a table of points, a GeoDataFrame or a Shapely geometry."""
     require("shapely", extra="coast" if isinstance(within, str) and within in NAMED else "gis")
-    from hawksbill.regions import coast
-    from hawksbill.regions.area import Area
-    from hawksbill.regions.building import region_of
-
     half_m, shore_m = _length_m(width, "--width") / 2, _length_m(shore, "--shore")
     if not (isinstance(within, str) and (kind := within.strip().lower()) in NAMED):
         return region_of(_read(within, "--within")[0], half_width_m=half_m, shore_m=shore_m)
@@ -94,12 +94,7 @@ def open_region(within: Any, *, width: str | None = None, shore: str | None = No
 
 
 @without_values
-def _open_prior(prior: Any, width: str | None) -> "Area | Sites":
-    import shapely
-
-    from hawksbill.regions.building import region_of
-    from hawksbill.regions.sites import Sites
-
+def _open_prior(prior: Any, width: str | None) -> Area | Sites:
     shapes, columns = _read(prior, "--prior")
     if (dimensions := shapely.get_dimensions(shapes)).any():
         half_m = _length_m(width, "--width") / 2 if (dimensions < 2).any() else 0
@@ -125,10 +120,6 @@ def _length_m(text: str | None, option: str) -> float:
 
 def _read(data: Any, option: str) -> tuple[Any, pl.DataFrame]:
     """At least one shape, in WGS 84, and a row for each."""
-    import shapely
-
-    from hawksbill.formats.gis.shapes import read_shapes
-
     is_path = isinstance(data, str | os.PathLike)
     name = f"{option} {Path(data).name}" if is_path else option
     if is_path and not Path(data).exists():
@@ -154,17 +145,12 @@ def _is_map(data: Any) -> bool:
     if suffix == ".parquet":
         try:
             return "geo" in pl.read_parquet_metadata(Path(data))
-        except (OSError, pl.exceptions.PolarsError):
+        except OSError, pl.exceptions.PolarsError:
             return False  # the table reader says what is wrong
     return suffix in (*gis.SUFFIXES, ".zip")
 
 
 def _in_degrees(shapes: Any, crs: str, name: str) -> Any:
-    import pyproj
-    import shapely
-
-    from hawksbill.formats.gis.systems import converter
-
     system = pyproj.CRS(crs)
     if system.is_projected and np.isfinite(length := shapely.length(shapes).sum()):
         # An edge that is straight on the map is curved in degrees.

@@ -12,7 +12,7 @@ from hawksbill.errors import InputError
 from hawksbill.utility.tune import tune
 from hawksbill.utility.tuning import Tuning, percent
 
-Spec = dict[str, Any]
+type Spec = dict[str, Any]
 
 _SIMULATED_POINTS = 5_000
 _RADIUS = {"label": "Radius", "unit": "m", "log": True}

@@ -5,17 +5,18 @@ import hashlib
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
 from hawksbill import __version__
 
-STATIC = files("hawksbill.report") / "static"
-STYLES = ("vendor/leaflet.css", "figures.css")
-SCRIPTS = ("vendor/leaflet.js", "element.js", "map.js", "chart.js")
+STATIC: Traversable = files("hawksbill.report") / "static"
+STYLES: tuple[str, ...] = ("vendor/leaflet.css", "figures.css")
+SCRIPTS: tuple[str, ...] = ("vendor/leaflet.js", "element.js", "map.js", "chart.js")
 """What any page needs, in this order, to draw maps and charts."""
 
-Part = Element | str | None
+type Part = Element | str | None
 
 
 def tag(name: str, /, *parts: Part, classes: str = "", **attributes: str) -> Element:

@@ -9,6 +9,7 @@ import numpy as np
 from hawksbill.core import sphere
 from hawksbill.core.arrays import Floats, sample
 from hawksbill.errors import HawksbillError
+lazy from hawksbill.regions import coast
 
 MOST_POINTS = 20_000
 _MARGIN_DEG = 0.0002
@@ -38,7 +39,7 @@ class Box(NamedTuple):
     def span_deg(self) -> float:
         return max(self.north - self.south, self.east - self.west)
 
-    def grown(self, by_deg: float) -> "Box":
+    def grown(self, by_deg: float) -> Box:
         across = min(
             1.5 * by_deg / math.cos(math.radians(self.south + self.north) / 2),
             180 - (self.east - self.west) / 2,
@@ -79,15 +80,13 @@ def bounds(lat: Floats, lon: Floats) -> Box:
 def coast_view(box: Box, lat: Floats, lon: Floats) -> tuple[list[dict[str, Any]], str]:
     """The arguments of `PointMap.setCoast`: the wider area, then close-ups where most points are."""
     try:
-        from hawksbill.regions import coast
-
         boxes = [
             box.grown(2 * box.span_deg + 4 * _CLOSE_UP_DEG),
             box.grown(box.span_deg / 4 + _CLOSE_UP_DEG / 4),
         ]
         patches = [_patch(each, _MOST_VERTICES) for each in boxes]
         patches += [_patch(each, _MOST_VERTICES // _CLOSE_UPS) for each in _close_ups(box, lat, lon)]
-    except (ImportError, HawksbillError):
+    except ImportError, HawksbillError:
         return (
             [],
             'No coastline is shown. To add it, run in the Hawksbill folder: python -m pip install ".[coast]"',
@@ -108,11 +107,9 @@ def _close_ups(box: Box, lat: Floats, lon: Floats) -> list[Box]:
 
 
 def _patch(box: Box, most_vertices: int) -> dict[str, Any]:
-    from hawksbill.regions.coast import outline
-
     for steps in _DETAILS:
         tolerance_deg = box.span_deg / steps
-        rings = outline(*box, tolerance_deg=tolerance_deg)
+        rings = coast.outline(*box, tolerance_deg=tolerance_deg)
         if sum(map(len, rings)) <= most_vertices:
             break
     decimals = 1 - math.floor(math.log10(tolerance_deg))

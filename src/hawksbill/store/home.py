@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 import platformdirs
+lazy from filelock import FileLock
 
 
 def home() -> Path:
@@ -15,7 +16,5 @@ def home() -> Path:
 
 def locked(path: Path) -> AbstractContextManager[object]:
     """Hold off other processes that want to change `path`, making its folder if need be."""
-    from filelock import FileLock
-
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     return FileLock(path.with_name(f"{path.name}.lock"), mode=0o600)

@@ -12,7 +12,7 @@ from hawksbill.store.ledger import read_events
 from hawksbill.store.staging import Staging
 
 VERSION = 1
-KeyLike = Key | bytes | str | os.PathLike[str] | None
+type KeyLike = Key | bytes | str | os.PathLike[str] | None
 
 
 class KeyInfo(NamedTuple):
@@ -111,7 +111,7 @@ def _read(path: Path) -> Key:
         newer = fields["version"] > VERSION
         if not newer and (key := Key(bytes.fromhex(fields["secret"]))).fingerprint == fields["fingerprint"]:
             return key
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         newer = False
     if newer:
         raise InputError(f"The key in {path} is from a later version of Hawksbill. Upgrade to use it.")

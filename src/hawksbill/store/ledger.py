@@ -13,7 +13,7 @@ from hawksbill.store.home import home, locked
 
 VERSION = 1
 _NAME = "ledger.jsonl"
-Event = dict[str, Any]
+type Event = dict[str, Any]
 
 
 class Ledger:

@@ -119,7 +119,7 @@ def _give_name(file: BinaryIO, mode: int, path: Path) -> None:
     try:
         # Naming a folder makes Python use linkat, which follows the link to the open file.
         os.link(f"/proc/self/fd/{file.fileno()}", path, src_dir_fd=file.fileno(), follow_symlinks=True)
-    except (OSError, NotImplementedError):
+    except OSError, NotImplementedError:
         file.seek(0)
         with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as copy:
             shutil.copyfileobj(file, copy, 1 << 20)

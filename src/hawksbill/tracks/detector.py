@@ -13,6 +13,8 @@ from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import numba
+lazy from numba.extending import register_jitable
 
 from hawksbill.core import units
 from hawksbill.core.arrays import Floats, Ints
@@ -50,7 +52,7 @@ class Rule(NamedTuple):
         *,
         max_gap: str | None = None,
         preset: int | None = None,
-    ) -> "Rule":
+    ) -> Rule:
         if preset is not None and (preset not in PRESETS or radius is not None or duration is not None):
             raise InputError("--preset is a number from 1 to 6, in place of a stay's radius and duration.")
         usual_radius, usual_duration = PRESETS[preset or 1]
@@ -170,9 +172,6 @@ def _scan(times: Any, lat: Any, lon: Any, rule: Rule, points: Floats, spans: Int
 
 @cache
 def _compiled_scan() -> Callable[..., int]:
-    import numba
-    from numba.extending import register_jitable
-
     for function in (step, ongoing, _settled, _has_moved, _if_long, _near, _joined, _wrapped):
         register_jitable(forceinline=True, error_model="numpy")(function)
     scan: Callable[..., int] = numba.njit(cache=True, nogil=True)(_scan)

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import product
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from hawksbill.formats.locate import Layout, read_all_points
 from hawksbill.tracks.detector import Rule
 
 T = TypeVar("T")
-Vector = tuple[float, float, float]
+type Vector = tuple[float, float, float]
 
 
 def in_space(lat: float, lon: float) -> Vector:
@@ -24,7 +24,7 @@ def in_space(lat: float, lon: float) -> Vector:
     return across * math.cos(lam), across * math.sin(lam), MEAN_RADIUS_M * math.sin(phi)
 
 
-class Index(Generic[T]):
+class Index[T]:
     """Each item is filed under every cube that it reaches, so a search looks in one cube."""
 
     def __init__(self, reach_m: float) -> None:

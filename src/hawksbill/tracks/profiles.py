@@ -10,9 +10,9 @@ from hawksbill.tracks.places import Visited, in_space
 from hawksbill.tracks.stays import TrackStays, stays_of
 from hawksbill.tracks.trace import Trace
 
-Point = Sequence[float]
-Move = tuple[Point, Point]
-Histogram = Mapping[tuple[int | None, int | None], int]
+type Point = Sequence[float]
+type Move = tuple[Point, Point]
+type Histogram = Mapping[tuple[int | None, int | None], int]
 
 OFTEN = 3  # visits
 FEWEST_MOVES = 5  # any handful of moves fits any profile

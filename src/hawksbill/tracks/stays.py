@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+lazy import geopandas
 
 from hawksbill.core.arrays import Floats, Ints
 from hawksbill.core.sphere import wrap
@@ -25,7 +26,7 @@ from hawksbill.tracks.durations import spoken_time
 from hawksbill.tracks.places import Visited
 from hawksbill.tracks.trace import Reading, Trace, open_trace, read_trace
 
-TrackStays = tuple[Floats, Ints]
+type TrackStays = tuple[Floats, Ints]
 
 _SHOWN_PLACES = 10
 
@@ -168,7 +169,5 @@ def stays(
     frame = rows.to_pandas()
     if getattr(data, "active_geometry_name", None) is None:
         return frame
-    import geopandas
-
     located = geopandas.GeoDataFrame(frame, geometry=geopandas.points_from_xy(frame.lon, frame.lat), crs=4326)
     return located.to_crs(data.crs) if data.crs else located

@@ -13,7 +13,7 @@ from hawksbill.core.arrays import Floats, Ints, LatLon
 from hawksbill.core.grid import cell_indices
 from hawksbill.core.guarantee import Guarantee
 
-Shares = NDArray[Any]  # in single precision, which NumPy's type hints for its FFT lack
+type Shares = NDArray[Any]  # in single precision, which NumPy's type hints for its FFT lack
 
 _REACH = 9  # times 1/ε, which holds 99.9% of the noise
 _DRAWS = 2**16

@@ -12,9 +12,9 @@ from hawksbill.errors import InputError
 from hawksbill.utility import plane
 from hawksbill.utility.plane import Cloud
 
-Function = Callable[[Floats, Floats], Any]
-CountRegions = Callable[[Cloud], Floats]
-Wanted = str | Function | Sequence[str | Function] | Mapping[str, Function]
+type Function = Callable[[Floats, Floats], Any]
+type CountRegions = Callable[[Cloud], Floats]
+type Wanted = str | Function | Sequence[str | Function] | Mapping[str, Function]
 
 NAMES = ("eoo", "aoo", "counts", "ranks", "mcp", "kernel50", "kernel95", "neighbour", "ranger")
 _GROUPS = {"home-range": ("mcp", "kernel50", "kernel95"), "neighbor": ("neighbour",)}

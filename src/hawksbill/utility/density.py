@@ -22,7 +22,7 @@ from hawksbill.utility.settings import release_guarantee
 from hawksbill.utility.study import Records
 from hawksbill.utility.unmixing import unmix
 
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 _SIDES_DEG = [step / 10**power for power in range(6, -1, -1) for step in (1, 2, 5)]
 _DEGREES = dict.fromkeys(("deg", "degree", "degrees", "°"), 1.0)

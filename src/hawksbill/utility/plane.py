@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+lazy from scipy.ndimage import gaussian_filter
+lazy from scipy.spatial import ConvexHull, KDTree, QhullError
 
 from hawksbill.core.arrays import Floats, Ints, LatLon
 from hawksbill.regions.globe import distinct
@@ -56,7 +58,7 @@ class Cloud:
 
     lat: Floats
     lon: Floats
-    truth: "Cloud | None" = None
+    truth: Cloud | None = None
     memo: dict[Any, Any] = field(default_factory=dict)
     """For work that several conclusions share."""
 
@@ -92,8 +94,6 @@ class Cloud:
     @cached_property
     def tree(self) -> Any:
         """Of the distinct points' unit vectors."""
-        from scipy.spatial import KDTree
-
         return KDTree(self.vectors[:, self.distinct[0]].T, balanced_tree=False, compact_nodes=False)
 
 
@@ -106,8 +106,6 @@ def project(vectors: Floats, axes: Floats) -> Floats:
 
 def polygon_km2(xy: Floats) -> float:
     """The area of the convex hull."""
-    from scipy.spatial import ConvexHull, QhullError
-
     try:
         return float(ConvexHull((_outer(xy) if xy.shape[1] > _FEW else xy).T).volume) / 1e6
     except QhullError:  # fewer than three points, or all on one line
@@ -143,8 +141,6 @@ def occupied_km2(xy: Floats) -> float:
 
 def kernel_km2(xy: Floats) -> tuple[float, float]:
     """The least areas that hold 50% and 95% of a Gaussian kernel density, at the reference bandwidth."""
-    from scipy.ndimage import gaussian_filter
-
     count = xy.shape[1]
     step_m = math.sqrt(xy.var(axis=1, ddof=1).mean()) * count ** (-1 / 6) / _STEPS_PER_BANDWIDTH
     if step_m < 1e-4:

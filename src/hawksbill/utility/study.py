@@ -16,6 +16,10 @@ from hawksbill.formats.locate import Layout, LocatedTable, find_individual, read
 from hawksbill.formats.locate.layout import named_column
 from hawksbill.utility.conclusions import CountRegions, Study
 from hawksbill.utility.plane import Cloud
+lazy from hawksbill.formats.gis.layers import shapely
+lazy from hawksbill.formats.gis.shapes import read_shapes
+lazy from hawksbill.formats.gis.systems import converter
+lazy from hawksbill.regions.shapes import repaired, simple_parts, unwrapped
 
 
 class Records(NamedTuple):
@@ -26,7 +30,7 @@ class Records(NamedTuple):
     points: Cloud
 
     @classmethod
-    def read(cls, data: Any, layout: Layout, *, blank_bad: bool = False) -> "Records":
+    def read(cls, data: Any, layout: Layout, *, blank_bad: bool = False) -> Records:
         tables = read_all_points(data, layout, blank_bad=blank_bad)
         name = "; ".join(each.table.name for each in tables)
         lat, lon = np.hstack([(each.lat, each.lon) for each in tables])
@@ -83,8 +87,6 @@ def _by_nearest_record(truth: Cloud, codes: Ints) -> CountRegions:
 
 
 def _by_polygon(regions: Any) -> CountRegions:
-    from hawksbill.formats.gis.layers import shapely
-
     each = [_polygons(shape) for shape in _areas(regions)]
     polygons, region_of = np.concatenate(each), np.arange(len(each)).repeat([len(parts) for parts in each])
     tree = shapely.STRtree(polygons)
@@ -103,10 +105,6 @@ def _by_polygon(regions: Any) -> CountRegions:
 
 def _areas(regions: Any) -> Any:
     """The shapes that have an area, in degrees."""
-    from hawksbill.formats.gis.layers import shapely
-    from hawksbill.formats.gis.shapes import read_shapes
-    from hawksbill.formats.gis.systems import converter
-
     shapes, crs, _ = read_shapes(regions)
     shapes = shapes[shapely.get_dimensions(shapes) == 2]
     if not len(shapes):
@@ -120,9 +118,6 @@ def _areas(regions: Any) -> Any:
 
 def _polygons(shape: Any) -> Any:
     """Valid parts. One that runs past the antimeridian is repeated on its other side."""
-    from hawksbill.formats.gis.layers import shapely
-    from hawksbill.regions.shapes import repaired, simple_parts, unwrapped
-
     parts = repaired(unwrapped(simple_parts(shape)))
     west, _, east, _ = shapely.bounds(parts).T
     from_west = shapely.transform(parts[west < -180], lambda xy: xy + np.array([360, 0]))

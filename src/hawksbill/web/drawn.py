@@ -13,7 +13,7 @@ from hawksbill.core.guarantee import Guarantee
 from hawksbill.core.units import spoken
 from hawksbill.errors import InputError, require
 
-Corners = tuple[tuple[float, float], ...]
+type Corners = tuple[tuple[float, float], ...]
 """Latitudes and longitudes."""
 
 FILE_NAME = "drawn-region.geojson"

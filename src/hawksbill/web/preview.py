@@ -1,12 +1,10 @@
 """What a release would look like. Every draw here has a new throw-away key, and none reaches the ledger."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -25,11 +23,9 @@ from hawksbill.utility.conclusions import Conclusion, Study, Unanswerable
 from hawksbill.utility.plane import Cloud
 from hawksbill.utility.tuning import percent
 from hawksbill.web.form import Reading
-
-if TYPE_CHECKING:
-    from hawksbill.regions.area import Area
-    from hawksbill.regions.confined import Confined
-    from hawksbill.regions.sites import Sites
+lazy from hawksbill.regions.area import Area
+lazy from hawksbill.regions.confined import Confined, Remapped
+lazy from hawksbill.regions.sites import Sites
 
 _MOST_POINTS = 200_000
 _MOST_PLACES = 1000  # with a region, since moving each place into it is far slower than noise
@@ -113,8 +109,6 @@ def _draw(truth: Cloud, guarantee: Guarantee, region: Area | Sites | None) -> Cl
 
 
 def _confined(guarantee: Guarantee, region: Area | Sites) -> Confined:
-    from hawksbill.regions.confined import Remapped
-
     return Remapped(guarantee, Key.generate(), region, prior=None, move=Within.move)
 
 

@@ -1,12 +1,10 @@
 """The jobs that the page asks for, and what is remembered between them to keep it quick."""
 
-from __future__ import annotations
-
 import io
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import hawksbill as hb
 from hawksbill.errors import InputError
@@ -18,10 +16,9 @@ from hawksbill.web import download, drawn
 from hawksbill.web.form import Form
 from hawksbill.web.preview import Preview
 from hawksbill.web.uploads import Upload, Uploads
-
-if TYPE_CHECKING:
-    from hawksbill.regions.area import Area
-    from hawksbill.regions.sites import Sites
+lazy from hawksbill.regions.area import Area
+lazy from hawksbill.regions.sites import Sites
+lazy from hawksbill.web.outline import outline
 
 
 class Session:
@@ -53,8 +50,6 @@ class Session:
         return self.preview(form.reading).figures(form.guarantee, self._within(form))
 
     def outline(self, form: Form) -> list[Any]:
-        from hawksbill.web.outline import outline
-
         return outline(form.within.inputs()[0]) if isinstance(form.within, Upload) else []
 
     def columns(self, form: Form) -> dict[str, Any]:

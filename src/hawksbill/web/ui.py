@@ -12,9 +12,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+lazy from werkzeug.serving import make_server
+
 from hawksbill.errors import InputError, require
 from hawksbill.store.keys import resolve_key
 from hawksbill.web.uploads import open_uploads
+lazy from hawksbill.web.app import make_app
 
 _LOOPBACK = "127.0.0.1"
 _STOP_SIGNALS = {"SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"}
@@ -33,10 +36,6 @@ def ui(
     `ready` is given the address, which holds the token that every request needs. `key` is a team's key file.
     """
     require("flask", extra="ui")
-    from werkzeug.serving import make_server
-
-    from hawksbill.web.app import make_app
-
     key_file = None if key is None else Path(key).resolve()
     if key_file:
         resolve_key(key_file)

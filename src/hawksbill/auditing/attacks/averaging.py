@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+lazy from scipy.special import chdtri
 
 from hawksbill.auditing import space
 from hawksbill.auditing.attacks.linking import Groups, links
@@ -29,8 +30,6 @@ def gathered(at: Floats, true: Floats, labels: Ints, radius_m: float) -> Mask:
 
 def _steady(seen: Floats, labels: Ints, centres: Floats, limit_m: float) -> Mask:
     """Whether the mean of as many fresh draws would be within the limit more often than not."""
-    from scipy.special import chdtri
-
     sizes = np.bincount(labels)
     squares = np.bincount(labels, length(seen - centres[labels]) ** 2)
     # An upper bound on the variance, allowing for the number of groups in which it could be low by chance.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+lazy from scipy.optimize import least_squares
 
 from hawksbill.auditing import space
 from hawksbill.auditing.result import NEAR
@@ -23,7 +24,7 @@ _MOST_INDIVIDUALS = 5
 _CURVED_FROM = 20  # values, from which a projection's curvature is fitted too
 _FAITHFUL = 0.99  # the rank correlation with the fit, which a few clusters with their own values stay under
 
-Surface = Callable[[Floats, Floats], Floats]
+type Surface = Callable[[Floats, Floats], Floats]
 
 
 class _Copy(NamedTuple):
@@ -120,8 +121,6 @@ def _fit_distance(values: Floats, true: Floats) -> tuple[Surface, float] | None:
     nearest = true[once[0]]
     if correlation(ranks(values[once]), ranks(length(true[once] - nearest))) < 0.7:
         return None
-    from scipy.optimize import least_squares
-
     axes = space.plane(nearest)
     unit_m = length(true - nearest).mean() / values.mean()
 

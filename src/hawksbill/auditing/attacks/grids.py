@@ -19,7 +19,7 @@ def _cell_edges(seen: Floats, true: Floats) -> tuple[Floats, Floats] | None:
     if not len(gaps):
         return None
     outward = np.where(seen < 0, -1.0, 0.0)
-    for step in (np.gcd.reduce(gaps) * _UNIT_DEG, gaps.min() * _UNIT_DEG):
+    for step in (int(np.gcd.reduce(gaps)) * _UNIT_DEG, int(gaps.min()) * _UNIT_DEG):
         steps = gaps * _UNIT_DEG / step
         if np.abs(steps - np.rint(steps)).max() > 0.05:
             continue

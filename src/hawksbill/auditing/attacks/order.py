@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+lazy from scipy.optimize import isotonic_regression
 
 from hawksbill.auditing.attacks.times import moving_means
 from hawksbill.auditing.scene import Attack, Guesses, Scene
@@ -17,8 +18,6 @@ _MOSTLY = 0.9
 
 def _isotonic(scene: Scene, axis: int) -> Guesses:
     """Its guesses all lean on each other, so it is judged by its gain and not by counting them."""
-    from scipy.optimize import isotonic_regression
-
     seen, true = scene.seen_spots[axis], scene.true_spots[axis]
     starts = np.flatnonzero(np.diff(scene.draw, prepend=-1))
     way = _sorted_way(np.diff(true[starts]))

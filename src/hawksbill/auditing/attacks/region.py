@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.sphere import to_space
+lazy from hawksbill.regions import posterior
+lazy from hawksbill.regions.sites import Sites
 
 _MOST_GUESSES = 2000
 _MEDIAN_PER_SCALE = 1.678  # of planar Laplace noise
@@ -13,9 +15,6 @@ def _region(scene: Scene) -> Iterator[Guesses]:
     """The geometric median of the posterior, with a uniform prior; and the region's nearest point."""
     if scene.region is None:
         return
-    from hawksbill.regions import posterior
-    from hawksbill.regions.sites import Sites
-
     region, rows = scene.region, scene.distinct[:_MOST_GUESSES]
     lat, lon = (axis[rows] for axis in scene.seen_spots)
     scale_m = scene.noise_m / _MEDIAN_PER_SCALE

@@ -15,6 +15,7 @@ from hawksbill.formats.held import InputFile
 from hawksbill.formats.tables import text
 from hawksbill.formats.tables.jsonlines import JsonLinesTable, Record
 from hawksbill.store.staging import Staging
+lazy from hawksbill.formats.gis.systems import read_crs
 
 KIND = "GeoJSON"
 
@@ -62,7 +63,7 @@ def _parsed(path: InputFile) -> Any:
         return json.loads(data.decode(encoding.codec).removeprefix("\ufeff"), parse_constant=lambda _: None)
     except json.JSONDecodeError as error:
         problem = f"is not valid JSON at line {error.lineno}, or is cut short"
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         problem = "is nested too deeply, or is not text"
     raise InputError(f"{path.name} {problem}. Export it again.")
 
@@ -97,8 +98,6 @@ def _crs(name: str, member: Any) -> str | None:
     """A linked CRS is never fetched, so it counts as missing."""
     if not member:
         return WGS84
-    from hawksbill.formats.gis.systems import read_crs
-
     said = member.get("properties", {})
     return read_crs(name, said.get("name") or said.get("code"))
 

@@ -33,7 +33,7 @@ def read(path: InputFile) -> Contents:
             boxes = [c["covering"]["bbox"]["xmin"][0] for c in described.values() if "covering" in c]
         except InputError:
             raise
-        except (ValueError, LookupError, TypeError, AttributeError, NotImplementedError):
+        except ValueError, LookupError, TypeError, AttributeError, NotImplementedError:
             raise InputError(f"{path.name} has no geometry that can be read. Export it again.") from None
         rest = table.select(
             [n for n, name in enumerate(table.column_names) if name not in (*described, *boxes)]

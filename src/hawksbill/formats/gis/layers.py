@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 import polars as pl
+lazy import pyarrow as pa
 
 from hawksbill.core.arrays import Floats
 from hawksbill.errors import InputError, require
@@ -104,7 +105,7 @@ def coordinate(given: Any) -> float:
         given = None if "_" in given else given if given.isascii() else given.translate(_PLAIN)
     try:
         value = math.inf if isinstance(given, bool) else float(given)
-    except (ValueError, TypeError, OverflowError):
+    except ValueError, TypeError, OverflowError:
         return math.inf
     return value if math.isfinite(value) else math.inf
 
@@ -120,8 +121,6 @@ def from_wkb(name: str, wkb: Any) -> Any:
 
 def to_wkb(points: Points) -> Any:
     """An Arrow array of two-dimensional points, made without an object for each."""
-    import pyarrow as pa
-
     packed = np.empty(len(points.x), [("little_endian", "u1"), ("type", "<u4"), ("x", "<f8"), ("y", "<f8")])
     packed["little_endian"], packed["type"], packed["x"], packed["y"] = 1, 1, points.x, points.y
     cells = pa.array(packed.view(f"S{packed.itemsize}"), pa.binary(packed.itemsize), mask=np.isnan(points.x))

@@ -10,6 +10,8 @@ import polars as pl
 from hawksbill.errors import InputError
 from hawksbill.formats.cells import as_text
 from hawksbill.formats.gis.layers import Layer, format_of, shapely
+lazy from hawksbill.formats.frames import open_frame
+lazy from hawksbill.formats.gis.systems import converter
 
 
 class Shapes(NamedTuple):
@@ -50,8 +52,6 @@ def _from_file(path: Path) -> Shapes:
 
 
 def _from_geopandas(data: Any) -> Shapes:
-    from hawksbill.formats.frames import open_frame
-
     attributes = pl.DataFrame()
     if others := [name for name in getattr(data, "columns", []) if name != data.geometry.name]:
         attributes = pl.concat(open_frame(data[others]).tables[0].batches())
@@ -70,6 +70,4 @@ def _in_crs(layer: Layer, crs: str | None) -> Any:
         return layer.shapes
     if layer.crs is None or crs is None:
         raise InputError(f"{layer.name}: only some of the file's layers have a CRS. Give each layer one.")
-    from hawksbill.formats.gis.systems import converter
-
     return shapely.transform(layer.shapes, converter(layer.crs, crs), interleaved=False)

@@ -16,6 +16,7 @@ from hawksbill.formats.source import Published, Source
 from hawksbill.formats.tables import files
 from hawksbill.formats.tables.header import distinct_names
 from hawksbill.store.staging import Staging
+lazy from hawksbill.formats.gis.systems import converter, publishable, read_crs
 
 _SAME_FORMAT = ((".geojson", ".json"), files.PARQUET)
 
@@ -34,8 +35,6 @@ class LayerTable(FrameTable):
         self._rows, self._form, self._crs = np.flatnonzero(kept), layer.form, layer.crs
 
     def adopt_crs(self, crs: str) -> None:
-        from hawksbill.formats.gis.systems import read_crs
-
         self._crs = read_crs(self.name, crs)
 
     @property
@@ -51,8 +50,6 @@ class LayerTable(FrameTable):
         y, x = (rows[axis].cast(pl.Float64).to_numpy() for axis in self._axes)
         crs = _publishable(self._crs)
         if self._crs and not crs:
-            from hawksbill.formats.gis.systems import converter
-
             x, y = (
                 np.where(np.isnan(x), np.nan, axis.round(7)) for axis in converter(self._crs, WGS84)(x, y)
             )
@@ -63,8 +60,6 @@ class LayerTable(FrameTable):
 def _publishable(crs: str | None) -> str | None:
     if crs in (None, WGS84):
         return crs
-    from hawksbill.formats.gis.systems import publishable
-
     return publishable(str(crs))
 
 

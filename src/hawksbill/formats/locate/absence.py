@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
+from hawksbill.core.arrays import Floats
 from hawksbill.formats.cells import as_text, is_missing
-from hawksbill.formats.locate.axis import Floats
 from hawksbill.formats.locate.vocabulary import VOCABULARY
 
 _WORDS = "|".join(VOCABULARY["cells"]["missing"])

@@ -5,13 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from hawksbill.core.arrays import Floats, Mask
 from hawksbill.formats.cells import as_text
 from hawksbill.formats.locate.numbers import parse_angles, parse_lengths, parse_usual_angles, tidy
-
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 LAT, LON = "NS", "EW"
 """An axis goes by its letters, the positive one first."""

@@ -4,9 +4,11 @@ import math
 import re
 
 import numpy as np
+lazy import pyproj
+lazy from pyproj.exceptions import ProjError
 
+from hawksbill.core.arrays import Floats
 from hawksbill.errors import InputError
-from hawksbill.formats.locate.axis import Floats
 
 # Countries stretch one UTM zone well past its edge; swapped axes land further out still.
 _MARGIN_DEG = 20.0
@@ -16,8 +18,6 @@ class Crs:
     """A system other than plain WGS 84."""
 
     def __init__(self, name: str) -> None:
-        import pyproj
-
         pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
         try:
             crs = pyproj.CRS.from_user_input(_with_code(name)).to_2d()
@@ -47,8 +47,6 @@ class Crs:
 
     def from_wgs84(self, lat: Floats, lon: Floats) -> tuple[Floats, Floats]:
         """Northing and easting, to about a centimetre."""
-        from pyproj.exceptions import ProjError
-
         y, x = np.full((2, len(lat)), np.nan)
         known = ~np.isnan(lat)
         try:

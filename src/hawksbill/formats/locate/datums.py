@@ -5,11 +5,11 @@ from functools import cache
 
 import polars as pl
 
+from hawksbill.core.arrays import Floats
 from hawksbill.errors import InputError
 from hawksbill.formats.cells import as_text
 from hawksbill.formats.headers import squashed
 from hawksbill.formats.locate.absence import says_missing
-from hawksbill.formats.locate.axis import Floats
 from hawksbill.formats.locate.crs import Crs, open_crs
 from hawksbill.formats.locate.vocabulary import VOCABULARY, meanings
 

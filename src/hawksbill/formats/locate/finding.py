@@ -6,12 +6,13 @@ from itertools import chain, groupby
 import numpy as np
 import polars as pl
 
+from hawksbill.core.arrays import Floats
 from hawksbill.errors import AmbiguousPosition, InputError, PositionNotFound
 from hawksbill.formats.cells import as_text
 from hawksbill.formats.headers import squashed, words
 from hawksbill.formats.locate.absence import zero_is_no_fix
 from hawksbill.formats.locate.advice import advice_on
-from hawksbill.formats.locate.axis import LAT, LON, Axis, Floats
+from hawksbill.formats.locate.axis import LAT, LON, Axis
 from hawksbill.formats.locate.crs import Crs, open_crs
 from hawksbill.formats.locate.datums import datum_column, other_datums
 from hawksbill.formats.locate.layout import Layout, named_column

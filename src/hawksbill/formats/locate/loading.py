@@ -5,12 +5,13 @@ from typing import Any
 
 import polars as pl
 
+from hawksbill.core.arrays import Floats
 from hawksbill.errors import InputError, PositionNotFound
-from hawksbill.formats.locate.axis import Floats
 from hawksbill.formats.locate.finding import find_position
 from hawksbill.formats.locate.layout import Layout
 from hawksbill.formats.locate.position import Position
 from hawksbill.formats.source import Table
+lazy from hawksbill.formats.opening import open_source
 
 _NOTHING_SAID = Layout()
 
@@ -38,8 +39,6 @@ def read_all_points(
     data: Any, layout: Layout = _NOTHING_SAID, *, blank_bad: bool = False
 ) -> list[LocatedTable]:
     """Every table with coordinates in a path or frame: at least one."""
-    from hawksbill.formats.opening import open_source
-
     located, failures = [], []
     for table in open_source(data).tables:
         frame = pl.concat(table.batches(), how="vertical_relaxed")

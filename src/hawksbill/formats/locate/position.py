@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from hawksbill.core.arrays import Floats
 from hawksbill.errors import InputError
 from hawksbill.formats.cells import as_text
 from hawksbill.formats.locate import datums
 from hawksbill.formats.locate.absence import says_missing
 from hawksbill.formats.locate.advice import advice_on
-from hawksbill.formats.locate.axis import Axis, Floats, Reading
+from hawksbill.formats.locate.axis import Axis, Reading
 from hawksbill.formats.locate.crs import Crs
 from hawksbill.formats.locate.names import read_header
 from hawksbill.formats.locate.pairs import PairForm

@@ -31,7 +31,7 @@ def read_descriptor(members: Members, name: str) -> Json | None:
         json.dumps(descriptor, ensure_ascii=False).encode()  # half of a surrogate pair is not text
     except json.JSONDecodeError as error:
         descriptor, problem = None, f"is not valid JSON at line {error.lineno}"
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         descriptor = None
     if not isinstance(descriptor, dict):
         raise InputError(f"{members.label(name)} {problem}. Mend it.")

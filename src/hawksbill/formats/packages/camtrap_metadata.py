@@ -8,7 +8,7 @@ from hawksbill.formats.packages.credit import DESCRIPTION, WITHHELD, credit, is_
 from hawksbill.formats.packages.extent import Box
 from hawksbill.formats.packages.redaction import Redactor
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 _STANDARD = re.compile(r"https?://[\w./-]{1,200}/camtrap-dp/[\w./-]{1,200}\.json")
 _CHECKLIST = re.compile(

@@ -131,7 +131,7 @@ class ArchiveTable(Table):
         try:
             declared = codecs.lookup(section.get("encoding") or "utf-8").name
             "".encode(declared)
-        except (LookupError, UnicodeError):
+        except LookupError, UnicodeError:
             raise InputError(f"{self._where} names an encoding that is not known. Use UTF-8.") from None
         encoding = found if found.bom or declared.startswith("utf") else text.Encoding(declared)
         return Dialect(separator=separator, quote=quote or None, line_end=line_end, encoding=encoding)

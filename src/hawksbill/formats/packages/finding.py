@@ -6,7 +6,6 @@ from pathlib import Path
 
 from hawksbill.errors import InputError
 from hawksbill.formats import photos
-from hawksbill.formats.held import InputFile
 from hawksbill.formats.packages import DATAPACKAGE, META_XML, camtrap, darwin_core
 from hawksbill.formats.packages.bundle import Bundle, Part
 from hawksbill.formats.packages.members import Members, open_members
@@ -19,8 +18,8 @@ from hawksbill.formats.tables import files
 from hawksbill.formats.tables.delimited import DelimitedTable
 from hawksbill.formats.tables.header import names_axes
 
-Adapter = Callable[[InputFile], Source]
-AdapterFor = Callable[[Path], Adapter | None]
+type Adapter = Callable[..., Source]  # from a path; those that `_part` reaches take any InputFile
+type AdapterFor = Callable[[Path], Adapter | None]
 
 _SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")
 

@@ -200,7 +200,7 @@ def _unpacking(label: str) -> Iterator[None]:
     with reading(label):
         try:
             yield
-        except (zipfile.BadZipFile, zlib.error, NotImplementedError, ValueError):
+        except zipfile.BadZipFile, zlib.error, NotImplementedError, ValueError:
             raise EOFError from None
 
 

@@ -26,7 +26,7 @@ def parse_xml(name: str, data: bytes) -> Element:
         problem = "declares XML entities, which are not read. Remove its DOCTYPE."
     except ParseError as error:
         problem = f"is not well-formed XML at line {error.position[0]}. Mend it, or export it again."
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         problem = "is in an encoding that cannot be read. Save it as UTF-8."
     raise InputError(f"{name} {problem}")
 

@@ -36,5 +36,5 @@ def bare(data: bytes, *, name: str) -> bytes:
         raise Unfit(f"is a {kind.name} photo under another suffix (end its name in {kind.suffixes[0]})")
     try:
         return kind.bare(data)
-    except (struct.error, LookupError):
+    except struct.error, LookupError:
         raise Unfit(DAMAGED) from None

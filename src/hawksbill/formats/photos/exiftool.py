@@ -15,7 +15,7 @@ from typing import IO, cast
 
 from hawksbill.errors import HawksbillError
 
-Tags = dict[str, str]
+type Tags = dict[str, str]
 """Values by `Group:Name`, as exiftool gives them with `-G1 -n`."""
 
 _CAN_SHARE_FILES = os.name == "posix"

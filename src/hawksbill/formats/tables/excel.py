@@ -127,7 +127,7 @@ def _grids(path: InputFile) -> list[pl.DataFrame | None]:
         _check_size(path.name, data)
         reader = fastexcel.read_excel(data)
         return [_grid(path.name, reader, index) for index in range(len(reader.sheet_names))]
-    except (fastexcel.FastExcelError, zipfile.BadZipFile):
+    except fastexcel.FastExcelError, zipfile.BadZipFile:
         pass
     raise InputError(f"{path.name} cannot be read as a workbook. Save it again as .xlsx, with no password.")
 

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from typing import Any
 
 import polars as pl
+lazy import xlsxwriter
 
 from hawksbill.formats.cells import as_text
 
@@ -27,8 +28,6 @@ class _Exact(float):
 
 def write_workbook(sheets: Iterable[tuple[Mapping[str, str], Iterable[pl.DataFrame]]]) -> bytes:
     """Each sheet is the spelling of its headers, and its batches. No temporary file is used."""
-    import xlsxwriter
-
     buffer = io.BytesIO()
     book = xlsxwriter.Workbook(buffer, {"in_memory": True, "use_zip64": True})
     book.set_properties({"created": datetime(2000, 1, 1)})

@@ -10,7 +10,7 @@ from typing import IO, cast
 
 from hawksbill.errors import InputError
 
-Opener = Callable[[], IO[bytes]]
+type Opener = Callable[[], IO[bytes]]
 """Opens the same bytes from their start, each time that it is called."""
 
 DELIMITED = (".csv", ".tsv", ".txt", ".tab", ".csv.gz", ".tsv.gz", ".txt.gz", ".tab.gz")
@@ -60,7 +60,7 @@ def reading(name: str) -> Iterator[None]:
     """Rewords the failures of reading and unpacking bytes."""
     try:
         yield
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except EOFError, zlib.error, gzip.BadGzipFile:
         raise InputError(f"{name} is damaged or cut short. Copy or export it again.") from None
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror or 'the system refused'}.") from None

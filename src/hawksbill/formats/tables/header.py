@@ -9,7 +9,7 @@ from hawksbill.errors import InputError
 from hawksbill.formats.headers import words
 from hawksbill.formats.tables.limits import MAX_COLUMNS, MAX_TITLE_ROWS
 
-Row = Sequence[str]
+type Row = Sequence[str]
 
 # These only tell a header from a title. Which columns are the coordinates is decided elsewhere.
 _AXIS_WORD = re.compile(r"(decimal|gps)?(lat|lon|lng).*|[xy]|east(ing)?|north(ing)?|breite.*|lange.*")

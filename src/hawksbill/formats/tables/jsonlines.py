@@ -20,7 +20,7 @@ from hawksbill.formats.tables.header import check_width, distinct_names
 from hawksbill.formats.tables.limits import MAX_CELL_CHARS, MAX_NESTING
 from hawksbill.store.staging import Staging
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 _JSON = "json"  # the field of a mixed cell that holds it as JSON
 _NATIVE: dict[type, type[pl.DataType]] = {str: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Boolean}

@@ -5,11 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import polars as pl
+lazy import geopandas
+lazy import shapely
 
 from hawksbill.formats.cells import TEXT
 from hawksbill.formats.frames import NAME, FrameSource, FrameTable
 from hawksbill.formats.source import Published
 from hawksbill.formats.tables.header import check_width, distinct_names
+lazy from hawksbill.formats.geometries import Geometries
 
 _ROW = "row"  # where a cell that Polars cannot hold is found in the given frame
 
@@ -39,8 +42,6 @@ class PandasSource(FrameSource):
             self._table.declared_crs = frame.crs.to_string() if frame.crs else None
 
     def _axes(self, geometry: Any) -> list[pl.Series]:
-        from hawksbill.formats.geometries import Geometries
-
         geometries, left_out = Geometries(np.asarray(geometry.array)), []
         if geometries.others:
             left_out.append("geometries that are not points")
@@ -67,8 +68,6 @@ class PandasSource(FrameSource):
         frame.columns = self._column_labels(list(frame.columns))
         if self._geometry not in columns:
             return frame
-        import geopandas
-
         return geopandas.GeoDataFrame(frame, geometry=self._frame.active_geometry_name)
 
     def _column_labels(self, names: list[str]) -> Any:
@@ -81,9 +80,6 @@ class PandasSource(FrameSource):
         )
 
     def _points(self, rows: pl.DataFrame) -> Any:
-        import geopandas
-        import shapely
-
         x, y = (rows[axis].cast(pl.Float64).to_numpy() for axis in (self._x, self._y))
         points = np.where(np.isnan(x) | np.isnan(y), np.array(shapely.Point()), shapely.points(x, y))
         return geopandas.GeoSeries(points, crs=self._frame.crs)

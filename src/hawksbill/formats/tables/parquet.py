@@ -19,6 +19,7 @@ from hawksbill.formats.tables import files
 from hawksbill.formats.tables.header import check_width, distinct_names
 from hawksbill.formats.tables.limits import BATCH_ROWS
 from hawksbill.store.staging import Staging
+lazy from hawksbill.formats.gis.source import GisFile
 
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__")  # pandas saves it; it can carry order or places
 _CELLS_AT_ONCE = 4_000_000
@@ -29,7 +30,7 @@ def open_parquet(path: InputFile) -> Iterator[Any]:
     with files.reading(path.name), path.open("rb") as stream:
         try:
             yield pq.ParquetFile(stream, pre_buffer=False, buffer_size=1 << 20)
-        except (pa.ArrowException, OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        except pa.ArrowException, OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException:
             raise InputError(f"{path.name} cannot be read as Parquet. Export it again.") from None
 
 
@@ -129,8 +130,6 @@ class ParquetFile(Source):
             is_map = b"geo" in (file.metadata.metadata or {}) or geometry_types(file)
         if not is_map:
             return super().__new__(cls)
-        from hawksbill.formats.gis.source import GisFile
-
         return GisFile(path)
 
     def __init__(self, path: InputFile) -> None:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from hawksbill.formats.tables.dialect import Dialect
 from hawksbill.formats.tables.limits import MAX_CELL_CHARS
 
-Bits = NDArray[np.uint64]
-Counts = NDArray[np.int64]
+type Bits = NDArray[np.uint64]
+type Counts = NDArray[np.int64]
 
 _CACHED_BYTES = 1 << 18
 
@@ -28,7 +28,7 @@ class Rows:
     """How many lines have ended, by the end of each row."""
 
     @classmethod
-    def plain(cls, size_bytes: int, count: int) -> "Rows":
+    def plain(cls, size_bytes: int, count: int) -> Rows:
         """Rows of one line each, none of them empty."""
         return cls(size_bytes, np.ones(count, np.bool_), np.arange(1, count + 1))
 

@@ -4,6 +4,8 @@ import codecs
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+lazy import chardet
+
 from hawksbill.errors import InputError
 from hawksbill.formats.tables import limits
 from hawksbill.formats.tables.files import Opener, reading
@@ -45,8 +47,6 @@ def detect_encoding(name: str, opener: Opener) -> Encoding:
 
 
 def _guess(name: str, sample: bytes) -> Encoding:
-    import chardet
-
     era = chardet.EncodingEra.MODERN_WEB
     guess = chardet.detect(sample[:_SAMPLE_BYTES], prefer_superset=True, encoding_era=era)
     if guess["encoding"] is None:

@@ -11,7 +11,7 @@ from hawksbill.core.threads import in_order
 from hawksbill.errors import HawksbillError, InputError, require
 from hawksbill.formats.discretion import without_values
 
-Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+type Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 _AHEAD_PER_THREAD = 3
 
@@ -27,7 +27,7 @@ def workers(scheduler: str | None) -> Iterator[Map]:
         target = stack.enter_context(_local_cluster(distributed)) if scheduler == "local" else scheduler
         try:
             client = stack.enter_context(distributed.Client(target, set_as_default=False))
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             raise InputError(
                 f"No Dask scheduler could be reached at {scheduler}. Give local, or an address such as tls://HOST:8786."
             ) from None

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
+lazy import pyarrow.parquet as pq
 
 from hawksbill.errors import InputError
 from hawksbill.formats.partitions import Part
@@ -119,8 +120,6 @@ def gather_bucket(like: Part, ranked: list[Path], buckets: int, task: tuple[int,
 
 def _write_ranked(batches: Iterable[pl.DataFrame], path: Path, staging: Staging) -> None:
     """In small row groups, so that a range of ranks can be read alone."""
-    import pyarrow.parquet as pq
-
     tables = (batch.to_arrow() for batch in batches)
     first = next(tables)
     with pq.ParquetWriter(staging.create(path), first.schema, compression="lz4") as writer:

@@ -8,6 +8,8 @@ takes its parent's final rank. So a chain of any length needs two sweeps.
 import math
 
 import numpy as np
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import connected_components
 
 from hawksbill.core.arrays import Ints, Words
 from hawksbill.errors import InputError
@@ -34,7 +36,7 @@ class Graph:
         self._links.append(links)
         self.ranks.append(ranks)
 
-    def extend(self, other: "Graph") -> None:
+    def extend(self, other: Graph) -> None:
         start = self._next_row(len(other.ranks))
         for things in other._things.blocks(BLOCK):
             self._things.append(records_of(_THING, things["hash"], things["row"] + start))
@@ -93,9 +95,6 @@ def _shared(things: Records) -> tuple[Records, Records]:
 
 def _parents(start: int, size: int, links: Piles) -> Ints:
     """The lowest row that each row of a block reaches. Lower rows that it joins are linked to each other."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     rows = parents = np.arange(start, start + size, dtype=np.uint32)
     for some in links.read(start // BLOCK, BLOCK):
         known = parents != rows

@@ -18,6 +18,7 @@ from hawksbill.release.pipeline import Batch
 from hawksbill.release.policy.rules import Policy, Rule
 from hawksbill.release.policy.taxa import Identification, taxon_columns
 from hawksbill.release.treatments import matching_columns
+lazy from hawksbill.release.within import open_region
 
 SILENT = -1
 """The rank of a row whose table has none of the columns that the rules ask about."""
@@ -95,8 +96,6 @@ class _RuleMatcher:
         self._coarser = {name[:end] for name in self._names for end in range(len(name))}
         self._tightens, self._key = self.rank > policy.rank(policy.default), key
         if rule.region:
-            from hawksbill.release.within import open_region
-
             self._region = open_region(rule.region, width=rule.width)
 
     def applies_to(self, columns: Sequence[str]) -> bool:

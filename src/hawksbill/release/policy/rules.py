@@ -88,7 +88,7 @@ def read_policy(path: Path, per: Per = "place") -> Policy:
         return Policy(_setting(document["default"], per), rules, files)
     except (InputError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{where}: {error}") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError(f"{where} is not plain TOML in UTF-8. Save it as UTF-8.") from None
 
 

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from hawksbill.core.arrays import Ints
 
-Records = NDArray[Any]
+type Records = NDArray[Any]
 
 _IN_MEMORY_BYTES = 4_000_000
 _SPAN = np.dtype([("start", "i8"), ("stop", "i8"), ("previous", "i8")])

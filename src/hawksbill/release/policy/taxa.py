@@ -15,7 +15,7 @@ from hawksbill.formats.opening import open_source
 from hawksbill.formats.tables.header import distinct_names
 from hawksbill.release.names import Role, meaning_of
 
-Name = tuple[str, ...]
+type Name = tuple[str, ...]
 
 _QUALIFIERS = frozenset(
     ["sp", "spp", "cf", "aff", "nr", "subsp", "ssp", "var", "f", "forma", "x", "agg", "indet"]
@@ -77,7 +77,7 @@ class Entry:
         return self.names | {(name[0][0], *name[1:]) for name in self.names if len(name) > 1}
 
     @classmethod
-    def of(cls, label: str, synonyms: Sequence[str] = ()) -> "Entry":
+    def of(cls, label: str, synonyms: Sequence[str] = ()) -> Entry:
         return cls(label.strip(), frozenset(filter(None, map(parse, [label, *synonyms]))))
 
 

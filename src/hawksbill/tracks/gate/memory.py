@@ -37,7 +37,7 @@ class Memory:
             for event in events[1:]:
                 for values in event["items"]:
                     apply(event["kind"], *values)
-        except (LookupError, TypeError, ValueError):
+        except LookupError, TypeError, ValueError:
             raise InputError(f"{self._path} is damaged. Restore it from a backup.") from None
 
     def record(self, kind: str, *items: object) -> None:

@@ -27,7 +27,7 @@ from hawksbill.tracks.columns import passing, treated
 from hawksbill.tracks.gate.keeper import TOO_RECENT, Answer, Gate
 from hawksbill.tracks.trace import Reading, TimedTable, open_trace, timed_tables, trimmed
 
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 _APP = ("app", "appid", "appname", "application", "package", "packagename")
 _FOREGROUND = ("foreground", "isforeground", "inforeground")

@@ -27,7 +27,7 @@ from hawksbill.tracks.columns import passing, treated
 from hawksbill.tracks.stream.lines import Line
 from hawksbill.tracks.stream.predictive import Predictive
 
-Outcome = list[Record] | Literal["malformed", "over budget"]
+type Outcome = list[Record] | Literal["malformed", "over budget"]
 
 _MOST_PLANS = 256
 
