@@ -4,10 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import repeat
-from typing import TypeVar
-
-T = TypeVar("T")
-U = TypeVar("U")
 
 _AHEAD = 2  # items in hand at once
 

@@ -2,14 +2,10 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, TypeVar
 
 import polars as pl
 
 from hawksbill.errors import InputError
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 def without_values[**P, T](job: Callable[P, T]) -> Callable[P, T]:

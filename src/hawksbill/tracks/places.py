@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from hawksbill.core.sphere import MEAN_RADIUS_M
 from hawksbill.formats.locate import Layout, read_all_points
 from hawksbill.tracks.detector import Rule
 
-T = TypeVar("T")
 type Vector = tuple[float, float, float]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from hawksbill.core.mechanisms import Mechanism, PerPlace, mechanism_for
 from hawksbill.utility.attacker import Attacker
 from hawksbill.utility.conclusions import Conclusion
 from hawksbill.utility.plane import Cloud, chord_m, unit_vectors
-
-T = TypeVar("T")
 
 CONFIDENCE = 0.95
 _MEAN_TO_CENTRE = 0.3826  # from a point in a square, in sides
@@ -91,7 +89,7 @@ class Simulation:
         mechanism = mechanism_for(guarantee, Key.generate())
         return mechanism, self.truth.moved_to(mechanism(self.truth.lat, self.truth.lon))
 
-    def _repeat(self, run: Callable[[], T], runs: int) -> list[T]:
+    def _repeat[T](self, run: Callable[[], T], runs: int) -> list[T]:
         with ThreadPoolExecutor(self._threads) as pool:
             return list(pool.map(lambda _: run(), range(runs)))
 
