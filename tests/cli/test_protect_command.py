@@ -149,3 +149,14 @@ def test_the_main_jobs_load_no_extra(tmp_path, job):
     loaded = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
     assert "polars" in loaded
     assert not re.search("shapely|pyogrio|numba|flask|distributed|opendp|pandas", loaded)
+
+
+def test_a_disk_that_fills_is_named_and_leaves_nothing(tmp_path):
+    pytest.importorskip("resource")
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))"
+    script = f"{limit}; from hawksbill.cli import main; main()"
+    command = [sys.executable, "-B", "-c", script, "protect", EXAMPLE, "-o", "out.csv", "--radius", "1km"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 2
+    assert os.strerror(errno.EFBIG) in result.stderr
+    assert names(tmp_path) == []

@@ -334,3 +334,13 @@ def test_a_label_first_seen_after_batches_of_harmless_ones_is_still_checked(monk
     labels = ["nesting", "feeding", "resting"] * 300 + ["nesting"] * 99 + ["at 2.316170 102.070400"]
     published = hb.protect(scattered(1000, behaviour=labels), radius="1km", key=KEY).data["behaviour"]
     assert published.to_list() == [*labels[:-1], None]
+
+
+@pytest.mark.parametrize("header", ["id", "record_id", "OBJECTID"])
+def test_a_running_number_does_not_spell_out_the_numbers_of_sites(header):
+    frame = scattered(60, station=np.arange(60) * 7 % 12 + 1, **{header: np.arange(1, 61)})
+    published = protect(frame).data
+    assert published["station"].n_unique() == 12
+    assert not set(published["station"]) & set(published.drop("station").cast(pl.String).to_numpy().ravel())
+    assert treatment(frame.with_columns(pl.col("station") + 100), header) == "pseudonym"
+    assert treatment(frame.with_columns(station=header), header) == "pseudonym"

@@ -231,3 +231,9 @@ def test_what_describes_the_outing_does_not_tie_rows_together(protect):
 def test_an_odd_uncertainty_does_not_tie_rows_together(protect):
     frame = scattered(2, species=["Aus bus", "Gus hus"], **{UNCERTAINTY: 137})
     assert protect(frame)[1][UNCERTAINTY].to_list() == [84000, 137]
+
+
+@pytest.mark.parametrize(("cells", "linked"), [(["Yes", "Yes", "No"], False), (["N", "N", "S"], True)])
+def test_answers_under_the_header_of_an_id_link_nothing(protect, cells, linked):
+    frame = scattered(3, species=["Aus bus", "Aus cus", "Aus cus"], Nest=cells)
+    assert moved(frame, protect(frame)[1]) == [True, linked, False]

@@ -81,7 +81,8 @@ def _decide(
     verdicts = in_threads(lambda name: by_values(name, cells[name], places, radius_m=radius_m), open_)
     vetted = dict(zip(open_, verdicts, strict=True))
     telling = dict.fromkeys(_telling(list(cells), places), withhold("its header can name the place"))
-    columns = vetted | telling | survey.decided
+    counters = dict.fromkeys(survey.counters, withhold("its pseudonyms would tell the numbers of the sites"))
+    columns = vetted | telling | survey.decided | counters
     for name, only in patterned.items():
         if name not in telling and len(cells[name]) and cells[name]["text"].str.contains(only).all():
             columns[name] = Decision(Treatment.KEEP, "describes the record", only=only)

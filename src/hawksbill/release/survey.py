@@ -15,6 +15,7 @@ from hawksbill.release import stamps
 from hawksbill.release.anchors import Anchors
 from hawksbill.release.clock import find_clock
 from hawksbill.release.names import Role, meaning_of
+from hawksbill.release.numbering import telling_counters
 from hawksbill.release.order import OrderWatch, size_in_memory
 from hawksbill.release.pipeline import Batch, Progress
 from hawksbill.release.policy.links import Links
@@ -55,6 +56,8 @@ class Survey:
         ids = job.anchors.id_columns(table)
         self.decided = by_header(columns, self.position, job.choices, ids=ids, radius_m=job.policy.radius_m)
         """The columns that their header or the user settles. The values decide the others."""
+        renamed = [name for name, each in self.decided.items() if each.treatment == Treatment.PSEUDONYM]
+        self.counters = telling_counters(first, renamed, joined=ids)
         kept = job.choices.kept(columns)
         settled = {name for name, decision in self.decided.items() if not decision.only} - kept
         self.samples = {name: ColumnSample(name) for name in columns if name not in settled}
@@ -92,6 +95,7 @@ class Survey:
             sample.merge(other.samples[name])
         self.place_names.merge(other.place_names)
         self.steady.merge(other.steady)
+        self.counters |= other.counters
         other.forget_samples()
 
     def forget_samples(self) -> None:

@@ -100,7 +100,7 @@ _BY_ROLE = {
     Role.UNCERTAINTY: Decision(Treatment.UPDATE, "now includes the noise"),
     Role.NOTE: Decision(Treatment.UPDATE, "now says what was done", Content.NOTES),
 }
-_ANSWER = r"(?i)^\s*(?:y|n|yes|no|true|false|s[ií]|sim|n[aã]o|oui|non|ja|nein|nee|unknown|unsure|\?)\s*$"
+ANSWER = r"(?i)^\s*(?:y|n|yes|no|true|false|s[ií]|sim|n[aã]o|oui|non|ja|nein|nee|unknown|unsure|\?)\s*$"
 _WGS84 = r"(?i)^\s*(?:wgs[ _-]?(?:19)?84|epsg:+4326|4326|world geodetic system,? 1984|\W)+$"
 
 
@@ -135,7 +135,7 @@ def by_header(
         elif squashed(column).endswith("geodeticdatum"):  # any other datum tells the region
             decided[column] = replace(_BY_ROLE[Role.COORDINATES], only=_WGS84)
         elif role in (Role.SITE, Role.EVENT, Role.INDIVIDUAL, Role.ID) and not says_id(column):
-            decided[column] = replace(_BY_ROLE[role], only=_ANSWER)  # `Nest` can ask whether there is one
+            decided[column] = replace(_BY_ROLE[role], only=ANSWER)  # `Nest` can ask whether there is one
         elif role in _BY_ROLE:
             decided[column] = _BY_ROLE[role]
     return decided

@@ -11,11 +11,12 @@ import polars as pl
 from hawksbill.core.arrays import Ints
 from hawksbill.formats.cells import as_text, is_missing
 from hawksbill.formats.source import Table
-from hawksbill.release.names import Role, meaning_of, names_a_site, subject_of
+from hawksbill.release.names import Role, meaning_of, names_a_site, says_id, subject_of
 from hawksbill.release.pipeline import Batch
 from hawksbill.release.policy.graph import BLOCK, Graph
 from hawksbill.release.policy.matching import SILENT, Matcher
 from hawksbill.release.policy.tapes import Tape
+from hawksbill.release.treatments import ANSWER
 
 _SHARED = (Role.SITE, Role.EVENT, Role.INDIVIDUAL)
 _RECORDS = ("occurrence", "record")  # which link rows only across tables
@@ -51,12 +52,19 @@ class Links:
         things = [(~np.isnan(batch.lat), point.hash_rows())]
         for column, subject in self._subjects[table]:
             ids = as_text(batch.rows[column]).str.strip_chars().str.to_lowercase()
-            things.append((~is_missing(ids).to_numpy(), ids.hash(zlib.crc32(subject.encode()))))
+            filled = ~is_missing(ids)
+            if says_id(column) or not _are_answers(ids.filter(filled)):
+                things.append((filled.to_numpy(), ids.hash(zlib.crc32(subject.encode()))))
         self.graph.add(
             self._matcher.ranks(batch),
             np.concatenate([np.flatnonzero(filled) for filled, _ in things]),
             np.concatenate([hashes.to_numpy()[filled] for filled, hashes in things]),
         )
+
+
+def _are_answers(ids: pl.Series) -> bool:
+    """`Nest` can ask whether there is one. A lone N could be the northern site."""
+    return all(cells.str.contains(ANSWER).all() for cells in (ids.head(10), ids)) and (ids != "n").any()
 
 
 def settle(graph: Graph, sizes: Sequence[int], unknown_rank: int) -> tuple[list[int], list[Ranks]]:
