@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from samples import shapes, sightings
-from timing import print_row, time_command
+from timing import print_row, time_in_turns
 
 PANDAS = """
 import sys, numpy as np, pandas as pd, pyproj
@@ -18,19 +18,19 @@ table.to_csv(sys.argv[2], index=False)
 COPY = "import sys, polars as pl; pl.read_csv(sys.argv[1]).write_csv(sys.argv[2])"
 
 
-def compare(title, table, folder, *, repeat=5):
-    source, output = folder / "in.csv", folder / "out.csv"
+def compare(title, table, folder, *, repeat=10):
+    source = folder / "in.csv"
     table.write_csv(source)
-    protect = ["-m", "hawksbill", "protect", source, "-o", output, "--radius", "1km", "--force"]
-    ours = time_command([sys.executable, *protect], repeat=max(repeat, 2))
+    commands = [
+        ["-m", "hawksbill", "protect", source, "--radius", "1km", "--force", "-o", folder / "ours.csv"],
+        ["-c", COPY, source, folder / "copy.csv"],
+        ["-c", PANDAS, source, folder / "pandas.csv"],
+    ]
+    ours, copy, pandas = time_in_turns([[sys.executable, *command] for command in commands], repeat=repeat)
     print(title)
     print_row("  hawksbill protect", ours)
-    for name, script, runs in (
-        ("pandas + pyproj", PANDAS, min(repeat, 2)),
-        ("Polars copy", COPY, max(repeat, 2)),
-    ):
-        peer = time_command([sys.executable, "-c", script, source, output], repeat=runs)
-        print_row(f"  {name}", peer, ours=ours)
+    print_row("  pandas + pyproj", pandas, ours=ours)
+    print_row("  Polars copy", copy, ours=ours)
 
 
 def main():
@@ -39,7 +39,7 @@ def main():
         compare("100 rows", sightings(100), Path(folder))
         compare("1M rows", sightings(1_000_000), Path(folder))
         for title, table in shapes(1_000_000).items():
-            compare(f"{len(table):,} rows, {title}", table, Path(folder), repeat=1)
+            compare(f"{len(table):,} rows, {title}", table, Path(folder), repeat=3)
 
 
 if __name__ == "__main__":

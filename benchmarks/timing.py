@@ -1,10 +1,14 @@
 """Timing for the benchmarks. Each figure is the best of several runs."""
 
+import compileall
 import os
 import subprocess
 import sys
 import timeit
+from pathlib import Path
 from typing import NamedTuple
+
+import hawksbill
 
 
 class Timing(NamedTuple):
@@ -18,8 +22,17 @@ def time_call(call, *, repeat=5):
 
 def time_command(command, *, repeat=3):
     """Time a command, which must succeed and be safe to run again. The peak is the highest of the runs."""
-    runs = [_run(command) for _ in range(repeat)]
-    return Timing(min(run.seconds for run in runs), max(run.peak_mb for run in runs) or None)
+    return time_in_turns([command], repeat=repeat)[0]
+
+
+def time_in_turns(commands, *, repeat):
+    """The same for several commands, which take turns so that a busy spell slows them alike."""
+    compileall.compile_dir(Path(hawksbill.__file__).parent, quiet=1)  # as pip does for the peers
+    rounds = [[_run(command) for command in commands] for _ in range(repeat)]
+    return [
+        Timing(min(run.seconds for run in runs), max(run.peak_mb for run in runs) or None)
+        for runs in zip(*rounds, strict=True)
+    ]
 
 
 def print_row(name, timing, *, ours=None, items=None):

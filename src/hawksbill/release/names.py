@@ -4,7 +4,7 @@ import re
 import tomllib
 from enum import StrEnum
 from functools import cache, lru_cache
-from importlib import resources
+from pathlib import Path
 from typing import NamedTuple
 
 from hawksbill.formats.headers import squashed, words
@@ -44,7 +44,7 @@ class Meaning(NamedTuple):
     """Whether every word of the header is known. Only then is the header itself fit to publish."""
 
 
-_LISTS = tomllib.loads(resources.files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
+_LISTS = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
 _HEADERS = {
     name: Meaning(Role(role), sure=section == "headers")
     for section in ("headers", "doubtful")

@@ -2,9 +2,9 @@
 
 import io
 import math
-import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import chain
+lazy import tempfile
 
 import numpy as np
 import polars as pl

@@ -9,14 +9,11 @@ from hawksbill.core.grid import Generalisation
 from hawksbill.core.guarantee import Per
 from hawksbill.core.key import Key
 from hawksbill.errors import InputError
-from hawksbill.formats import saving
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.locate import Layout
 from hawksbill.formats.opening import input_paths, open_source
-from hawksbill.formats.partitions import find_partitions
 from hawksbill.formats.source import Source
 from hawksbill.release import history
-from hawksbill.release.crosswalk import Crosswalk
 from hawksbill.release.pipeline import Progress, no_progress
 from hawksbill.release.policy.rules import Policy, choose_policy
 from hawksbill.release.prepare import Request
@@ -27,6 +24,9 @@ from hawksbill.release.whole import publish_whole
 from hawksbill.store.keys import KeyLike, key_paths, resolve_key
 from hawksbill.store.ledger import dataset_name
 from hawksbill.store.staging import Staging, statement_path
+lazy from hawksbill.formats import saving
+lazy from hawksbill.formats.partitions import find_partitions
+lazy from hawksbill.release.crosswalk import Crosswalk
 lazy from hawksbill.release.parts.folder import publish_parts
 lazy from hawksbill.release.within import Within
 

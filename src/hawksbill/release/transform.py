@@ -11,17 +11,17 @@ from hawksbill.core.grid import Generalisation
 from hawksbill.core.threads import in_threads
 from hawksbill.formats.cells import as_text
 from hawksbill.release import blurring, pseudonyms, stamps, statement
-from hawksbill.release.crosswalk import Crosswalk
 from hawksbill.release.guard import captions, truth_of, under_unsafe_terms, unsafe_captions, unsafe_cells
 from hawksbill.release.methods import Method, footprints
 from hawksbill.release.order import shuffled
 from hawksbill.release.pipeline import Batch, Progress, blanked
 from hawksbill.release.plan import Plan
-from hawksbill.release.policy.links import Ranks
 from hawksbill.release.result import PointSample, TableResult
 from hawksbill.release.settings import Publish
 from hawksbill.release.survey import Survey
 from hawksbill.release.treatments import Treatment
+lazy from hawksbill.release.crosswalk import Crosswalk
+lazy from hawksbill.release.policy.links import Ranks
 
 _SAMPLED_ROWS = 20_000  # about how many points the summary's distances and the report's map come from
 

@@ -9,7 +9,6 @@ import polars as pl
 from hawksbill.errors import InputError, PositionNotFound
 from hawksbill.formats.source import Source, Table
 from hawksbill.release.anchors import parents_first
-from hawksbill.release.crosswalk import Crosswalk
 from hawksbill.release.guard import KnownPlaces
 from hawksbill.release.pipeline import Progress
 from hawksbill.release.plan import Plan, make_plan
@@ -17,6 +16,7 @@ from hawksbill.release.prepare import Extent, Outcome, Request
 from hawksbill.release.survey import Job, Survey
 from hawksbill.release.transform import Transform
 from hawksbill.store.staging import Staging
+lazy from hawksbill.release.crosswalk import Crosswalk
 
 
 def publish_whole(

@@ -2,13 +2,13 @@
 
 import os
 import secrets
-import shutil
-import tempfile
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from types import TracebackType
 from typing import BinaryIO, Self
+lazy import shutil
+lazy import tempfile
 
 from hawksbill.errors import InputError
 

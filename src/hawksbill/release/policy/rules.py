@@ -1,6 +1,5 @@
 """A policy as its author wrote it, checked key by key."""
 
-import difflib
 import os
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+lazy import difflib
 
 from hawksbill.core.grid import Generalisation
 from hawksbill.core.guarantee import Guarantee, Per

@@ -1,10 +1,10 @@
 """Arrays that are too large for memory, in nameless temporary files that the system reclaims even after a kill."""
 
-import tempfile
 import weakref
 from collections.abc import Iterator
 from threading import Lock
 from typing import Any
+lazy import tempfile
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
