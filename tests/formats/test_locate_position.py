@@ -195,6 +195,7 @@ def test_both_in_one_cell(header, typed, written):
 
 
 UNCLEAR = ["S 10 7,5 E", "N 4,8,27 37,7", "055.894,25 034.476 E", '{"coordinates": [41,5, 6,6]}']
+UNCLEAR += ["5N03,00 02 03.6W", "5N03 2W", "5N3,5W", "MULTIPOINT ((1 2), (3 4))"]
 
 
 @pytest.mark.parametrize(

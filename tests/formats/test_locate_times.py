@@ -26,6 +26,7 @@ def found(cells, **options):
         ),
         *("2020-07-19 14:05:00 UTC", "2020-07-19T14:05Z/2020-07-20T10:00Z", "20200719T140500Z"),
         *("Sun, 19 Jul 2020 14:05:00 GMT", "1595167500", 1595167500, 1595167500000, 1595167500.0),
+        "Sun Jul 19 2020 22:05:00 GMT+0800 (Malaysia Time)",
         MOMENT.astimezone(timezone(timedelta(hours=10))),
     ],
 )
@@ -43,6 +44,8 @@ def test_times_with_a_zone(cell):
         {"Date": "7/19/2020 2:05 PM"},
         {"Date": "14:05:00 19-Jul-2020"},
         {"DateTimeOriginal": "2020:07:19 14:05:00"},
+        {"日期": "2020年7月19日 14:05"},
+        {"Date Created": "2020-07-19T14:05:00"},
         {"Datum": "19.07.20", "Uhrzeit": "14:05"},
         {"Date": "19 juillet 2020", "Heure": "14h05"},
         {"Fecha": "19 de julio de 2020", "Hora": "1405"},
@@ -101,3 +104,10 @@ def test_the_animal_comes_before_its_tag():
 def test_the_record_id():
     assert find_record_id(["eventID", "occurrenceID"]) == "occurrenceID"
     assert find_record_id(["taxonID"]) is None
+
+
+@pytest.mark.parametrize(
+    "names", [("SubmissionDate", "start"), ("_submission_time", "today"), ("CreationDate", "Survey date")]
+)
+def test_the_time_of_the_survey_beats_that_of_its_upload(names):
+    assert found({name: ["2020-07-19"] for name in names})[0].columns == names[1:]

@@ -7,7 +7,7 @@ import numpy as np
 lazy import pyproj
 lazy from pyproj.exceptions import ProjError
 
-from hawksbill.core.arrays import Floats
+from hawksbill.core.arrays import Floats, Mask
 from hawksbill.errors import InputError
 
 # Countries stretch one UTM zone well past its edge; swapped axes land further out still.
@@ -22,7 +22,7 @@ class Crs:
         try:
             crs = pyproj.CRS.from_user_input(_with_code(name)).to_2d()
             self._transformer = pyproj.Transformer.from_crs(crs, 4326, always_xy=True)
-        except pyproj.exceptions.ProjError:
+        except ProjError:
             crs = None
         if crs is None or not (crs.is_projected or crs.is_geographic):
             raise InputError("The CRS is not one of a map. Give --crs an EPSG code, such as EPSG:32612.")
@@ -34,14 +34,18 @@ class Crs:
         unit_cm = crs.axis_info[0].unit_conversion_factor * 100
         self._decimals = math.floor(math.log10(unit_cm)) if self.projected else 7
 
-    def to_wgs84(self, y: Floats, x: Floats) -> tuple[Floats, Floats]:
+    def covers(self, y: Floats, x: Floats) -> Mask:
+        """Whether each point is within the area that the system is meant for."""
+        return np.isfinite(self.to_wgs84(y, x, margin_deg=0)[0])
+
+    def to_wgs84(self, y: Floats, x: Floats, *, margin_deg: float = _MARGIN_DEG) -> tuple[Floats, Floats]:
         """Latitude and longitude, not finite where the point is far outside the system's area."""
         lon, lat = (np.array(axis, ndmin=1) for axis in self._transformer.transform(x, y))
         if area := self._area:
             width = (area.east - area.west) % 360 or 360
             with np.errstate(invalid="ignore"):
-                inside = (lon - area.west + _MARGIN_DEG) % 360 <= width + 2 * _MARGIN_DEG
-            inside &= (lat >= area.south - _MARGIN_DEG) & (lat <= area.north + _MARGIN_DEG)
+                inside = (lon - area.west + margin_deg) % 360 <= width + 2 * margin_deg
+            inside &= (lat >= area.south - margin_deg) & (lat <= area.north + margin_deg)
             lat[~inside] = np.inf
         return lat, lon
 

@@ -22,6 +22,7 @@ from hawksbill.formats.locate.pairs import declared_srid, pair_form
 from hawksbill.formats.locate.parts import with_parts
 from hawksbill.formats.locate.position import Position, lacks_position
 from hawksbill.formats.locate.sides import with_sides
+from hawksbill.formats.locate.thousands import shows_decimals
 from hawksbill.formats.locate.vocabulary import VOCABULARY
 from hawksbill.formats.source import Table
 from hawksbill.formats.tables.header import names_axes
@@ -74,6 +75,8 @@ def find_position(table: Table, sample: pl.DataFrame, layout: Layout) -> Positio
     _check_hemisphere(trial)
     _check_zones(trial)
     position = replace(trial.position, wraps=_runs_to_360(trial), zero_is_blank=_zero_is_blank(trial))
+    if position.projected:
+        return replace(position, decimals=any(map(shows_decimals, position.cells(trial.rows))))
     if not (position.crs or layout.crs or own_crs) and (datum := datum_column(sample, position.lat.column)):
         return replace(position, datum=datum, shifted=bool(other_datums(sample[datum])))
     return position
@@ -135,7 +138,8 @@ def _choose(table: Table, sample: pl.DataFrame, layout: Layout, crs: Crs | None)
 
 
 def _why_none(sample: pl.DataFrame) -> str:
-    if sample.width == 1 and names_axes(sample.columns[0].split()):
+    lines = [sample.columns[0], *as_text(sample[:20, 0]).drop_nulls()] if sample.width == 1 else []
+    if any(names_axes(line.split()) for line in lines):
         return "Its columns seem to be separated by spaces. Save it with commas or tabs between them."
     options = "--lat and --lon (the same column twice, if it holds both)."
     for column in sample:

@@ -39,6 +39,7 @@ def parse_moments(text: pl.Series, *, day_first: bool) -> pl.DataFrame:
             .str.strip_prefix("'")
             .str.to_lowercase()
             .str.replace_all(r"\s+", " ")
+            .str.replace(r"([+-][0-9]{4}) \(\D*\)$", "${1}")  # JavaScript names the zone after its offset
             .str.replace(r"^([0-9]{4}):([0-9]{2}):", "${1}-${2}-")  # as cameras write dates
             .str.replace(r"^([0-9]{4}(?:-[^/]+)?)/(?:[0-9]{4}.*|[0-9:z-]+)$", "${1}")  # an interval's start
             .str.replace(r"^([0-9]{8})[t _]?([0-9]{2})([0-9]{2})([0-9]{2})", "${1} ${2}:${3}:${4}")
@@ -48,7 +49,7 @@ def parse_moments(text: pl.Series, *, day_first: bool) -> pl.DataFrame:
             date=cell.str.replace(CLOCK, " ")
             .str.replace(_WEEKDAY, "")
             .str.replace_all(r"([0-9])(?:st|nd|rd|th|er)\b|\b(?:de|of|at)\b", "${1}")
-            .str.replace_all("[-/.,: ]+", " ")
+            .str.replace_all("[-/.,: 年月日]+", " ")
             .str.strip_chars(),
         )
         .unnest("clock")

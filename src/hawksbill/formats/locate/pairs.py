@@ -10,7 +10,10 @@ from hawksbill.formats.locate.numbers import tidy
 
 _NUMBER = r"[-+]?[0-9.]+(?:e[-+]?[0-9]+)?"
 _DECIMAL = r"-?[0-9]+\.[0-9]+"
-_WKT = rf"(?i)^(?:srid=\d+;)? *point *z?m? *\( *({_NUMBER}) +({_NUMBER})(?: +{_NUMBER}){{0,2}} *\)$"
+_WKT = (
+    r"(?i)^(?:srid=\d+;)? *(?:multi)?point *z?m? *\([( ]*"
+    rf"({_NUMBER}) +({_NUMBER})(?: +{_NUMBER}){{0,2}}[ )]*\)$"
+)
 _GEOJSON = rf"""(?i)^\{{.*['"]coordinates['"] *: *\[ *({_NUMBER}) *, *({_NUMBER}) *(?:,[^\],]*)?\].*\}}$"""
 _SRID = r"(?i)^\s*srid=([0-9]{4,6});"
 _LAT_LABEL, _LON_LABEL = r"\b(?:lat|latitude|y) *[:=]", r"\b(?:lon|long|lng|longitude|x) *[:=]"
@@ -24,6 +27,7 @@ _CUTS = [
     r"^(.+), (.+)$",
     r"(?i)^([ns][^a-z]+?)[ ,]*([ewo][^a-z]+)$",
     r"(?i)^([ewo][^a-z]+?)[ ,]*([ns][^a-z]+)$",
+    r"(?i)^([0-9]+[nsewo][0-9][^a-z°]*[ ,][^a-z]*[nsewo])()$",  # no cut: 5N03 2W may start with 5N or 5N03
     r"(?i)^([^a-z]+[nsewo])[ ,]*([^a-z]+[nsewo])$",
     r"^([^,]*[^,0-9]),([^,]+)$",
     r"^([^ ]*[^ ,]) +([^ ]+)$",
@@ -137,5 +141,5 @@ def _cut(text: pl.Series, patterns: list[str]) -> tuple[pl.Series, pl.Series]:
             taken, rows = rows.filter(fits), rows.filter(~fits)
             groups = text.gather(taken).str.extract_groups(pattern).struct.unnest()
             first.scatter(taken, groups["1"].str.strip_chars())
-            second.scatter(taken, groups["2"].str.strip_chars())
+            second.scatter(taken, groups["2"].str.strip_chars().replace("", None))
     return first, second

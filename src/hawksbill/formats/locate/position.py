@@ -9,7 +9,7 @@ import polars as pl
 from hawksbill.core.arrays import Floats
 from hawksbill.errors import InputError
 from hawksbill.formats.cells import as_text
-from hawksbill.formats.locate import datums
+from hawksbill.formats.locate import datums, thousands
 from hawksbill.formats.locate.absence import says_missing
 from hawksbill.formats.locate.advice import advice_on
 from hawksbill.formats.locate.axis import Axis, Reading
@@ -43,6 +43,8 @@ class Position:
     """The column that names each row's datum."""
     shifted: bool = False
     """Whether that column is known to name others than WGS 84."""
+    decimals: bool | None = None
+    """Whether the first rows show that projected numbers have decimals. None until their unit is checked."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -106,10 +108,13 @@ class Position:
 
     def readings(self, batch: pl.DataFrame) -> tuple[Reading, Reading]:
         """The numbers as they stand in the table, unchecked."""
+        both = self.cells(batch)
         y, x = (
             axis.read(cells, projected=self.projected, decimal_comma=self.table.decimal_comma)
-            for axis, cells in zip((self.lat, self.lon), self.cells(batch), strict=True)
+            for axis, cells in zip((self.lat, self.lon), both, strict=True)
         )
+        if self.crs and self.decimals is not None:
+            thousands.settle(self.crs, y.values, x.values, both, decimals=self.decimals)
         return y, x
 
     def _to_wgs84(self, y: Floats, x: Floats) -> tuple[Floats, Floats]:
@@ -120,9 +125,10 @@ class Position:
     def _fault(self, row: pl.DataFrame) -> tuple[str, str]:
         """The column at fault in a bad row, and what is wrong with it."""
         y, x = self.readings(row)
-        for axis, reading in ((self.lat, y), (self.lon, x)):
+        for axis, reading, cell in zip((self.lat, self.lon), (y, x), self.cells(row), strict=True):
             if np.isinf(reading.values[0]):
-                return axis.column, _unreadable(row[axis.column])
+                unclear = self.projected and thousands.could_be_either(cell)[0]
+                return axis.column, thousands.ADVICE if unclear else _unreadable(row[axis.column])
             if np.isnan(reading.values[0]):
                 return axis.column, "this coordinate is blank, but the other is not. Fill or clear both."
             if reading.no_side[0]:

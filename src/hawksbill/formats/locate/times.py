@@ -131,6 +131,7 @@ def _date_columns(columns: Sequence[str], sample: pl.DataFrame) -> Iterator[tupl
     for word in _NAMES["moment_words"]:
         yield from ((column,) for column in others if word in words(column))
     yield from ((column,) for column in others if sample.schema.get(column) in (pl.Datetime, pl.Date))
+    yield from ((column,) for name in _NAMES["automatic"] if (column := first_called([name], columns)))
 
 
 def _split_columns(units: Sequence[str], columns: Sequence[str]) -> tuple[str, ...]:
