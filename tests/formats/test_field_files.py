@@ -56,6 +56,7 @@ def points(data, **layout):
         "species,GPS position,,eggs\n,lat,lon,\n" + BODY,
         "Nests of 2024\nspecies,GPS,GPS,eggs\n,lat,lon,\n" + BODY,
         HEADER + BODY.replace("\n", "\n" + HEADER, 1),
+        "Site,Long Beach,Region,North\n" + HEADER + BODY,
         HEADER + HEADER + BODY + "\n" + HEADER,
         HEADER + BODY + "\nExported from Turtle DB, 1 May 2024\n",
         HEADER + BODY + ",,,\nCounted twice,,,\n,by Ada Lim,,\n",
@@ -77,11 +78,21 @@ def test_headers_and_footers_give_the_clean_result(tmp_path, suffix, text):
         ("species,,GPS,\n,lat,lon,eggs", ["species", "lat", "lon", "eggs"]),
         ("Beach:,,,Linggi\n,lat,lon,", ["column 1", "lat", "lon", "column 4"]),
         ("Linggi nests,,,Draft\n,lat,lon,eggs", ["column 1", "lat", "lon", "eggs"]),
+        ("Linggi nests,,,,Ada Lim\n,lat,lon,eggs,", ["column 1", "lat", "lon", "eggs"]),
         ("species,lat,lon,\nSanderling,,,lost at Linggi", ["species", "lat", "lon", "column 4"]),
     ],
 )
 def test_only_labels_over_groups_join_the_header(tmp_path, suffix, top, columns):
-    assert open_source(saved(tmp_path, f"{top}\n{BODY}", suffix)).tables[0].columns == columns
+    found = open_source(saved(tmp_path, f"{top}\n{BODY}", suffix)).tables[0].columns
+    assert found[:4] == columns and "Ada Lim" not in found
+
+
+@both_formats
+@pytest.mark.parametrize("top", ["Linggi nests,Draft,,\n,lat,lon,eggs", "Linggi nests,,,Ada Lim\n,lat,lon,"])
+def test_a_title_that_could_name_columns_is_refused(tmp_path, suffix, top):
+    with pytest.raises(InputError, match="could be a title") as error:
+        protect(saved(tmp_path, f"{top}\n{BODY}", suffix))
+    assert "Linggi" not in str(error.value)
 
 
 @both_formats
@@ -118,10 +129,11 @@ def test_a_last_cell_of_several_lines_is_no_note(tmp_path):
         'n,geometry\n1,"c(42.2417, 2.1931)"\n2,"c(42.2428, 2.1942)"\n',
         '"","n","geometry"\n"1",5,c(42.2417, 2.1931)\n"2",6,c(42.2428, 2.1942)\n',
         'n,geometry.coordinates\n1,"[42.2417, 2.1931]"\n2,"[42.2428, 2.1942]"\n',
+        "n,WKT\n1,MULTIPOINT ((42.2417 2.1931))\n2,MultiPointZ (42.2428 2.1942 7)\n",
         'n,lat_lon\n1,"c(2.1931, 42.2417)"\n2,"c(2.1942, 42.2428)"\n',
     ],
 )
-def test_what_r_and_flattened_geojson_write(tmp_path, text):
+def test_what_r_qgis_and_flattened_geojson_write(tmp_path, text):
     assert points(saved(tmp_path, text)) == POINTS
     hb.protect(tmp_path / "t.csv", tmp_path / "out.csv", radius="10m", key=KEY)
     np.testing.assert_allclose(points(tmp_path / "out.csv"), POINTS, atol=0.01)
@@ -142,6 +154,7 @@ def test_an_extra_cell_that_may_not_be_a_row_name_is_refused(tmp_path, rows):
         "Not recorded,",
         "GPS failed,n/a",
         "sin datos,sin datos",
+        "<Null>,<Null>",
         "-999,-999",
         "9999.0,9999.0",
         "0,0",
@@ -265,6 +278,7 @@ def test_a_form_s_repeats_are_vetted_at_its_position(tmp_path, key, link, more):
         (HEADER + BODY + "Sanderling,0213.6226N,10155.5999E,3\n", "row 4.*NMEA"),
         ("Zone,Easting,Northing\n48N,227158,274765\n", "column 'Zone' gives their UTM zone"),
         ("n lat lon\n1 2.1931 42.2417\n", "separated by spaces"),
+        ("Product: PinPoint\n\nn lat lon\n1 2.1931 42.2417\n", "separated by spaces"),
         (HEADER + BODY + "species,lon,lat,eggs\n" + BODY, "row 4.*header of another table"),
         ("wpt\n" + HEADER + BODY + "\nAddress\nID,City,\n", "row 6.*starts another table"),
         ('{"location": {"latitude": 2.1931, "longitude": 42.2417}}\n', "nested object"),
@@ -274,6 +288,33 @@ def test_a_form_that_is_not_read_is_named(tmp_path, text, advice):
     with pytest.raises(InputError, match=advice) as error:
         protect(saved(tmp_path, text, ".jsonl" if text.startswith("{") else ".csv"))
     assert not re.search(r"48 ?N|\d{4}", str(error.value))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y\n155.000,463.000\n",
+        "x;y\n155,000;463,000\n",
+        "x,y\n155.000 m,463000\n",
+        "xy;n\n155.000 463.000;1\n",
+    ],
+)
+def test_the_area_of_the_crs_shows_thousands(tmp_path, text):
+    clean = points(pl.DataFrame({"x": [155_000], "y": [463_000]}), crs="EPSG:28992")
+    assert points(saved(tmp_path, text), crs="EPSG:28992") == clean
+
+
+def test_three_decimals_stay_decimals_beside_others(tmp_path):
+    path = saved(tmp_path, "x,y\n155.123,6712345.678\n")
+    assert points(path, crs="EPSG:3857") == points(pl.read_csv(path), crs="EPSG:3857")
+
+
+@pytest.mark.parametrize(
+    ("rows", "crs"), [("458.900,199.500", "EPSG:27700"), ("155.000,463.000\n155123.4,463123.4", "EPSG:28992")]
+)
+def test_a_mark_that_could_be_either_is_refused(tmp_path, rows, crs):
+    with pytest.raises(InputError, match=r"row 2.*decimals or thousands"):
+        points(saved(tmp_path, f"x,y\n{rows}\n"), crs=crs)
 
 
 def test_a_geopoint_loses_its_height_and_accuracy():

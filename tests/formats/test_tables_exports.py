@@ -10,6 +10,7 @@ import hawksbill as hb
 from hawksbill.errors import InputError
 from hawksbill.formats.locate import read_points
 from hawksbill.formats.opening import open_source
+from hawksbill.formats.tables import limits
 
 HEADER = "name,lat,lon,eggs\n"
 BODY = "Ada,2.1931,102.2417,90\nBo,2.1942,102.2428,80\n"
@@ -44,6 +45,23 @@ def test_units_and_totals_are_no_records(tmp_path, suffix, units):
 )
 def test_records_that_resemble_them_stay(tmp_path, rows):
     assert len(protect(saved(tmp_path, HEADER + rows)).data) == 3
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@pytest.mark.parametrize(
+    "foot", ["Mean,2.3011,102.3011,85", "Sum,2.1931,102.2417,4", "Mean,2.3011,102.3011,5\nTotal,,,175"]
+)
+def test_a_site_may_have_the_name_of_a_total(tmp_path, suffix, foot):
+    located = read_points(saved(tmp_path, HEADER + BODY + foot, suffix))
+    assert located.frame["name"].to_list() == ["Ada", "Bo", foot.split(",")[0]]
+
+
+def test_a_mean_is_checked_against_every_row(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "BLOCK_BYTES", 256)
+    text = HEADER + "Ada,2.1,102.1,9\n" * 100 + "Bo,2.3,102.3,7\n" * 100
+    assert len(protect(saved(tmp_path, text + "Mean,2.2000,102.2000,8")).data) == 200
+    with pytest.raises(InputError, match="could be a total or a record"):
+        protect(saved(tmp_path, text + "Mean,2.2000,102.2000,55"))
 
 
 @pytest.mark.parametrize("kind", ["csv", "ndjson", "parquet", "polars", "pandas"])

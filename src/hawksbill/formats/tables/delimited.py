@@ -43,7 +43,7 @@ class DelimitedTable(Table):
     ) -> None:
         self.name = name
         self._size_bytes = size_bytes
-        self._may_have_totals, self._has_totals = layout is None, False
+        self._foot_bytes = None if layout is None else 0  # known once the last rows have been read
         self._opener = opener
         self.layout = layout or sniff(name, opener)
         check_width(name, len(self.layout.headers))
@@ -72,7 +72,7 @@ class DelimitedTable(Table):
         found = {
             "the rows above the header": self.layout.title_rows,
             margins.UNITS: self.layout.has_units,
-            margins.TOTALS: self._has_totals,
+            margins.TOTALS: self._foot_bytes,
         }
         return [phrase for phrase, present in found.items() if present]
 
@@ -101,14 +101,12 @@ class DelimitedTable(Table):
             start += len(part.lines)
         return self.layout.skip_lines + index + 1
 
-    def _parts(self, columns: list[str]) -> Iterator[_Part]:
+    def _parts(self, columns: list[str], *, foot_bytes: int | None = None) -> Iterator[_Part]:
         def read_alone(numbered: tuple[int, bytes]) -> tuple[bytes, _Part | None]:
             return numbered[1], self._read_regular(numbered[1], columns, number=numbered[0])
 
         # Nearly every block starts with a row, so each is read ahead as if it did.
-        blocks = in_threads(
-            read_alone, enumerate(self._without_totals() if self._may_have_totals else self._body())
-        )
+        blocks = in_threads(read_alone, enumerate(self._without_foot(foot_bytes)))
         line, rest = self.layout.skip_lines + 1, b""
         for block, ahead in chain(blocks, [(None, None)]):
             fresh, rest = not rest, rest + (block or b"")
@@ -132,19 +130,32 @@ class DelimitedTable(Table):
                 block = block[start:]
             yield block
 
-    def _without_totals(self) -> Iterator[bytes]:
+    def _without_foot(self, size_bytes: int | None) -> Iterator[bytes]:
         held = b""
         for block in self._body():
             if held and len(block) > limits.BLOCK_BYTES // 256:  # a smaller one may be part of the foot
                 yield held
                 held = b""
             held += block
-        lines = held[-_SAMPLE_BYTES:].splitlines(keepends=True)[-margins.FOOT_ROWS :]
+        if size_bytes is None:
+            if self._foot_bytes is None:
+                self._foot_bytes = self._measure_foot(held[-_SAMPLE_BYTES:])
+            size_bytes = self._foot_bytes
+        yield held[: len(held) - size_bytes]
+
+    def _measure_foot(self, end: bytes) -> int:
+        lines = end.splitlines(keepends=True)[-margins.FOOT_ROWS :]
         texts = (line.decode("utf-8", "replace") for line in lines)
         rows = [next(self._dialect.reader(iter([line]), strict=False)) for line in texts]
-        if count := margins.count_foot(rows):
-            self._has_totals, held = True, held[: -sum(map(len, lines[-count:]))]
-        yield held
+
+        def size(count: int) -> int:
+            return sum(map(len, lines[len(lines) - count :]))
+
+        def above(at: int, count: int) -> Iterator[pl.Series]:
+            column = self.columns[at]
+            return (part.frame[column] for part in self._parts([column], foot_bytes=size(count)))
+
+        return size(margins.count_foot(self.name, self.layout.headers, rows, above))
 
     def _regular_rows(self, data: bytes, number: int | None) -> Rows | None:
         """A plain block, known by its number, is checked on the first pass only."""

@@ -86,7 +86,7 @@ def sniff(name: str, opener: Opener) -> Layout:
     if sample.header is None:
         raise no_header(name)
     check_width(name, len(sample.rows[sample.header]))
-    headers, header_rows = whole_header(sample.rows, sample.header)
+    headers, header_rows = whole_header(name, sample.rows, sample.header)
     skip_lines = sample.last_lines[sample.header]
     header_line = lines[skip_lines - 1]
     separator = sample.dialect.separator
@@ -103,7 +103,7 @@ def sniff(name: str, opener: Opener) -> Layout:
             )
     elif all(h.startswith(" ") for h in headers[1:]) and any(f'{separator} "' in line for line in lines):
         dialect = replace(dialect, spaced_quotes=True)
-        headers, _ = whole_header(_Sample(dialect, lines).rows, sample.header)
+        headers, _ = whole_header(name, _Sample(dialect, lines).rows, sample.header)
     titles = sum(1 for row in sample.rows[: header_rows.start] if span(row))
     below = sample.rows[header_rows.stop :]
     has_units = bool(below) and margins.is_units(headers, below[0])

@@ -42,7 +42,9 @@ class Sheet(FrameTable):
         rows = filled.select(pl.any_horizontal(pl.all())).to_series().arg_true()[1:]
         has_units = len(rows) > 0 and margins.is_units(headers, _rows_of(texts[used][rows[:1]])[0])
         end = rows[-1] + 1 if len(rows) else 0
-        totals = margins.count_foot(_rows_of(texts[used][1 + has_units : end].tail(margins.FOOT_ROWS)))
+        body = texts[used][1 + has_units : end]
+        foot = _rows_of(body.tail(margins.FOOT_ROWS))
+        totals = margins.count_foot(name, headers, foot, lambda at, count: [body[:-count, at]])
         self.left_out = [margins.UNITS] * has_units + [margins.TOTALS] * bool(totals)
         last = used[span(headers) - 1]
         alike = (texts[last] == named[last]).arg_true()
@@ -72,7 +74,7 @@ class Workbook(Source):
             top = _rows_of(_texts(grid.head(MAX_TITLE_ROWS + 100)))
             header = find_header(top)
             if header is not None:
-                headers, header_rows = whole_header(top, header)
+                headers, header_rows = whole_header(name, top, header)
                 self._sheets.append(Sheet(name, grid, headers=headers, header=header_rows[-1]))
                 left_out += [f"{phrase} of sheet {number}" for phrase in self._sheets[-1].left_out]
                 if any(cell.strip() for row in top[: header_rows.start] for cell in row):

@@ -12,7 +12,15 @@ from hawksbill.formats.tables.limits import MAX_COLUMNS, MAX_TITLE_ROWS
 type Row = Sequence[str]
 
 # These only tell a header from a title. Which columns are the coordinates is decided elsewhere.
-_AXIS_WORD = re.compile(r"(decimal|gps)?(lat|lon|lng).*|[xy]|east(ing)?|north(ing)?|breite.*|lange.*")
+_AXIS_PAIRS = [
+    ("(decimal|gps)?lat.*|breite.*", "(decimal|gps)?(lon|lng).*|lange.*"),
+    ("y|north(ing)?", "x|east(ing)?"),
+]
+_AXIS_WORD = re.compile("|".join(axis for pair in _AXIS_PAIRS for axis in pair))
+_GROUP_WORD = re.compile(
+    r"gps|geo.*|[ck]oord.*|posi[tcz].*|loca[tl].*|ubicacion|standort|point|site|nest|grid|utm|wgs|\d+"
+    r"|dec(imal)?|deg(rees)?|dd|dms|of|in"
+)
 _NUMBER = re.compile(r"\s*[-+−(]?[NSEW]?\s?[.,]?\d[-+\d\s.,:;/)TZNSEW]*")
 _POINT = re.compile(
     r"(?<![\w.])[NSEW]?\d+[.,]\d{3,}(?![.\d])"  # 5.731
@@ -33,13 +41,17 @@ def find_header(rows: Sequence[Row]) -> int | None:
     return _header_above_data(top, usual) if index is None else index
 
 
-def whole_header(rows: Sequence[Row], index: int) -> tuple[list[str], range]:
+def whole_header(name: str, rows: Sequence[Row], index: int) -> tuple[list[str], range]:
     """The names of the header at this index, and its rows: two, if a label spans several columns."""
-    for top, fits in ((index - 1, _names_blanks), (index, _only_fills_groups)):
+    for top in (index - 1, index):
         pair = rows[top : top + 2] if top >= 0 else []
         if len(pair) == 2 and all(_filled(row) > 1 and not is_data(row) for row in pair):
             upper, lower = ([*map(str.strip, row), *[""] * (max(map(len, pair)) - len(row))] for row in pair)
-            if fits(upper, lower):
+            if (
+                _names_blanks(name, upper, lower, rows[top + 2 :])
+                if top < index
+                else _only_fills_groups(upper, lower)
+            ):
                 groups = [next(filter(None, upper[at::-1]), "") for at in range(len(upper))]
                 return [
                     f"{group} {cell}".strip() if cell and lower.count(cell) > 1 else cell or above
@@ -48,11 +60,25 @@ def whole_header(rows: Sequence[Row], index: int) -> tuple[list[str], range]:
     return list(rows[index]), range(index, index + 1)
 
 
-def _names_blanks(upper: Row, lower: Row) -> bool:
-    """Whether the upper row is no title: it names several blanks of the lower, or one and the coordinates."""
-    blanks = sum(bool(above) and not cell for above, cell in zip(upper, lower, strict=True))
-    labelled = any(upper[at] for at in axis_columns(lower))
-    return blanks + labelled > 1 and not _is_comment(upper) and not upper[0].endswith(":")
+def _names_blanks(name: str, upper: Row, lower: Row, records: Sequence[Row]) -> bool:
+    """Whether the upper row is no title: it names several blanks of the lower, or one and the coordinates.
+
+    A title can have that shape too, and can name the place. So its label for the coordinates must fit them.
+    """
+    used = {at for row in records for at, cell in enumerate(row) if cell.strip()}
+    blanks = sum(bool(above) and not lower[at] and at in used for at, above in enumerate(upper))
+    axes = [lower[at] for at in axis_columns(lower)]
+    labels = {upper[at] for at in axis_columns(lower)} - {""}
+    if blanks + bool(labels) < 2 or _is_comment(upper) or upper[0].endswith(":"):
+        return False
+    several = len(labels) > 1 and len(set(axes)) < len(axes)  # as Start and End do
+    fitting = any(all(_GROUP_WORD.fullmatch(w) or _AXIS_WORD.fullmatch(w) for w in words(x)) for x in labels)
+    if len(axes) < 2 or several or fitting:
+        return True
+    raise InputError(
+        f"{name}: the row above the header could be a title, or the names that the header leaves blank. "
+        "Give every column a name in the row that names the coordinates."
+    )
 
 
 def _only_fills_groups(upper: Row, lower: Row) -> bool:
@@ -124,7 +150,12 @@ def axis_columns(row: Row) -> list[int]:
 
 
 def names_axes(row: Row) -> bool:
-    return len(axis_columns(row)) >= 2
+    """Whether two cells name axes that go together, as `Long Beach` and `North` do not."""
+    columns = axis_columns(row)
+    found = [word for at in columns for word in words(row[at][:80])]
+    return len(columns) > 1 and any(
+        all(any(re.fullmatch(axis, word) for word in found) for axis in pair) for pair in _AXIS_PAIRS
+    )
 
 
 def has_point(cell: str) -> bool:

@@ -1,9 +1,16 @@
 """Rows under the header that are not records: units at the top, and totals or notes at the foot."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from hawksbill.formats.tables.header import Row, axis_columns, has_point, is_data, span
+import polars as pl
+
+from hawksbill.errors import InputError
+from hawksbill.formats.cells import as_numbers
+from hawksbill.formats.tables.header import Row, axis_columns, has_point, is_data, names_axes, span
+
+type Above = Callable[[int, int], Iterable[pl.Series]]
+"""The text of the column at an index, in pieces, without so many of its last rows."""
 
 FOOT_ROWS = 50
 """How many of the last rows are looked at."""
@@ -35,10 +42,43 @@ def is_units(header: Row, row: Row) -> bool:
     return any(cell.lower() not in ("nd", "n.d.", "n/d") for cell in units) and not is_data(row)
 
 
-def count_foot(rows: Sequence[Row]) -> int:
+def count_foot(name: str, header: Row, rows: Sequence[Row], above: Above) -> int:
     """How many of these last rows are totals, and notes below them."""
     notes = _count_notes(rows)
-    return notes + _count_totals(rows[: len(rows) - notes])
+    for count in range(notes + _count_totals(rows[: len(rows) - notes]), notes, -1):
+        labelled = [row for row in rows[-count : len(rows) - notes] if _TOTAL.fullmatch(_label(row))]
+        if rows[-count] in labelled and all(_is_total(name, header, row, above, count) for row in labelled):
+            return count
+    return notes
+
+
+def _label(row: Row) -> str:
+    return next(filter(None, map(str.strip, row)), "")
+
+
+def _is_total(name: str, header: Row, row: Row, above: Above, count: int) -> bool:
+    """A site may be called Mean or Sum, so a row with coordinates must have the figures of the rows above."""
+    figures = {at for at, cell in enumerate(row[: len(header)]) if re.search("[0-9]", cell)}
+    coordinates = figures.intersection(axis_columns(header)) if names_axes(header) else figures
+    if not all(_sums_up(row[at], above(at, count)) for at in coordinates):
+        return False
+    if coordinates and not all(_sums_up(row[at], above(at, count)) for at in figures - coordinates):
+        raise InputError(
+            f"{name}: one of the last rows could be a total or a record. It is labelled as a total, but only "
+            "some of its figures sum up the rows above. Delete it or, if it is a record, move it further up."
+        )
+    return True
+
+
+def _sums_up(figure: str, cells: Iterable[pl.Series]) -> bool:
+    """Whether the figure is their sum, mean, median or count, to as many decimals as it has."""
+    pieces = [as_numbers(text.str.strip_chars("% ")) for text in (pl.Series([figure]), *cells)]
+    value, numbers = pieces[0][0], pl.concat(pieces).slice(1).drop_nulls()
+    if value is None or numbers.is_empty():
+        return False
+    rounding = 0.5 / 10 ** len(re.sub(r"^[^.,]*|\D", "", figure)[:15]) + 1e-9 * abs(value)
+    statistics = pl.Series([numbers.sum(), numbers.mean(), numbers.median()], dtype=pl.Float64)
+    return value == len(numbers) or bool(((statistics - value).abs() <= rounding).any())
 
 
 def _count_notes(rows: Sequence[Row]) -> int:
