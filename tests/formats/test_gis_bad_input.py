@@ -182,3 +182,17 @@ def test_kml_with_full_width_digits_and_a_field_named_like_a_pattern(tmp_path):
         assert protect(path, "--force", "--keep", "(^a$)").exit_code == 0
         outputs.append((tmp_path / "out/safe.kml").read_bytes())
     assert outputs[0] == outputs[1]
+
+
+def test_kml_with_an_empty_first_line_and_the_undeclared_prefix_of_arcgis(tmp_path):
+    text = f'\n<?xml version="1.0"?><kml><Document xsi:schemaLocation="a b">{MARK}</Document></kml>'
+    (path := tmp_path / "in.kml").write_text(text)
+    assert protect(path).exit_code == 0
+
+
+def test_the_summary_names_the_values_along_a_track(tmp_path):
+    values = "<ExtendedData><SchemaData><SimpleArrayData/></SchemaData></ExtendedData>"
+    (path := tmp_path / "in.kml").write_text(
+        f"<Placemark><Track><coord>10.07 2</coord>{values}</Track></Placemark>"
+    )
+    assert "1 list of values" in " ".join(protect(path).output.split())

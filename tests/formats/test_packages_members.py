@@ -61,6 +61,15 @@ def test_damage_is_refused(tmp_path, name):
         assert "damaged or cut short" in refusal(path)
 
 
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA, zipfile.ZIP_ZSTANDARD])
+def test_other_compression_is_read_and_checked(tmp_path, method):
+    path = zipped(tmp_path / "a.zip", {"a.csv": TABLE}, method)
+    assert open_members(path).read("a.csv") == TABLE.encode()
+    data = path.read_bytes()
+    path.write_bytes(data[:44] + b"\xff" * 8 + data[52:])
+    assert "damaged or cut short" in refusal(path)
+
+
 def test_encryption_is_refused(tmp_path):
     path = zipped(tmp_path / "a.zip", {"a.csv": TABLE})
     data = bytearray(path.read_bytes())

@@ -1,5 +1,6 @@
 """KML and KMZ. Only placemarks are read: no link is followed, and no view, style or folder is kept."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -45,6 +46,8 @@ _NUMBERS = dict.fromkeys(("int", "uint", "short", "ushort"), pl.Int64()) | {
 }
 _UNREAD = {"NetworkLink": "link to another map", "Model": "model", "Tour": "tour"}
 _UNREAD |= dict.fromkeys(("GroundOverlay", "PhotoOverlay", "ScreenOverlay"), "overlay")
+_UNREAD["SimpleArrayData"] = "list of values along a track"
+_SCHEMA_HINT = re.compile(rb'xsi:schemaLocation="[^"<]*"')  # ArcGIS writes it without declaring its prefix
 _GEOMETRIES = ("Point", "LineString", "LinearRing", "Polygon", "MultiGeometry")
 _ROOT = (
     '<kml xmlns="http://www.opengis.net/kml/2.2" xmlns:gx="http://www.google.com/kml/ext/2.2"><Document>\n'
@@ -54,7 +57,7 @@ _ROOT = (
 def read(path: InputFile) -> Contents:
     root, unread = Element("all"), Counter[str]()
     for name, data in _documents(path, unread):
-        root.append(markup.without_namespaces(parse_xml(name, data)))
+        root.append(markup.without_namespaces(parse_xml(name, _SCHEMA_HINT.sub(b"", data))))
         if root[-1].tag not in ("kml", "Document", "Folder", "Placemark"):
             raise damaged(name, KIND)
     unread.update(_UNREAD[element.tag] for element in root.iter() if element.tag in _UNREAD)

@@ -5,7 +5,6 @@ import shutil
 import stat
 import tempfile
 import zipfile
-import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -24,6 +23,13 @@ MAX_EXPANSION = 200  # times the size of the zip, once it unpacks to more than S
 SMALL_BYTES = 50_000_000
 
 _CLUTTER = ("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini")
+_METHODS = (
+    zipfile.ZIP_STORED,
+    zipfile.ZIP_DEFLATED,
+    zipfile.ZIP_BZIP2,
+    zipfile.ZIP_LZMA,
+    zipfile.ZIP_ZSTANDARD,
+)
 
 
 class Members(ABC):
@@ -167,8 +173,10 @@ class _Zip(Members):
             raise _link_error(self.path, entry.filename)
         if entry.flag_bits & 1:
             raise InputError(f"{self.path} is encrypted. Unzip it with its password, and name the folder.")
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others are unbounded
-            raise InputError(f"{self.path} is not compressed with Deflate. Unzip it, and name the folder.")
+        if entry.compress_type not in _METHODS:
+            raise InputError(
+                f"{self.path} is compressed in a way that is not read. Unzip it, and name the folder."
+            )
 
     def open(self, name: str) -> IO[bytes]:
         with _unpacking(self.label(name)):
@@ -200,8 +208,8 @@ def _unpacking(label: str) -> Iterator[None]:
     with reading(label):
         try:
             yield
-        except zipfile.BadZipFile, zlib.error, NotImplementedError, ValueError:
-            raise EOFError from None
+        except Exception as error:  # each method of compression has its own
+            raise error if isinstance(error, OSError) and error.errno else EOFError from None
 
 
 class Writer:

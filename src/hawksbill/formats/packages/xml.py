@@ -14,7 +14,7 @@ def parse_xml(name: str, data: bytes) -> Element:
     """The root element. `name` is what messages call the file."""
     depth = 0
     try:
-        for event, element in iterparse(io.BytesIO(data), ("start", "end")):  # noqa: B007
+        for event, element in iterparse(io.BytesIO(data.lstrip()), ("start", "end")):  # noqa: B007
             depth += 1 if event == "start" else -1
             if depth > MAX_NESTING:
                 problem = f"nests more than {MAX_NESTING} levels deep. Export it again."
