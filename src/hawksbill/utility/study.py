@@ -19,7 +19,7 @@ from hawksbill.utility.plane import Cloud
 lazy from hawksbill.formats.gis.layers import shapely
 lazy from hawksbill.formats.gis.shapes import read_shapes
 lazy from hawksbill.formats.gis.systems import converter
-lazy from hawksbill.regions.shapes import repaired, simple_parts, unwrapped
+lazy from hawksbill.regions.polygons import Polygons
 
 
 class Records(NamedTuple):
@@ -87,18 +87,13 @@ def _by_nearest_record(truth: Cloud, codes: Ints) -> CountRegions:
 
 
 def _by_polygon(regions: Any) -> CountRegions:
-    each = [_polygons(shape) for shape in _areas(regions)]
-    polygons, region_of = np.concatenate(each), np.arange(len(each)).repeat([len(parts) for parts in each])
-    tree = shapely.STRtree(polygons)
-    shapely.prepare(polygons)
+    shapes = _areas(regions)
+    polygons = Polygons(shapes)
 
     def count(cloud: Cloud) -> Floats:
         firsts, index = cloud.distinct
-        lon, lat = cloud.lon[firsts], cloud.lat[firsts]
-        point, polygon = tree.query(shapely.points(lon, lat))
-        inside = shapely.intersects_xy(polygons[polygon], lon[point], lat[point])
-        records = np.bincount(index)[point[inside]]
-        return np.bincount(region_of[polygon[inside]], records, minlength=len(each)).astype(np.float64)
+        point, region = polygons.hits(cloud.lon[firsts], cloud.lat[firsts])
+        return np.bincount(region, np.bincount(index)[point], minlength=len(shapes)).astype(np.float64)
 
     return count
 
@@ -114,12 +109,3 @@ def _areas(regions: Any) -> Any:
     if not (abs(shapely.total_bounds(shapes)) <= [360, 90, 360, 90]).all():
         raise InputError("--regions is not in degrees, and does not name its CRS. Save it with one.")
     return shapes
-
-
-def _polygons(shape: Any) -> Any:
-    """Valid parts. One that runs past the antimeridian is repeated on its other side."""
-    parts = repaired(unwrapped(simple_parts(shape)))
-    west, _, east, _ = shapely.bounds(parts).T
-    from_west = shapely.transform(parts[west < -180], lambda xy: xy + np.array([360, 0]))
-    from_east = shapely.transform(parts[east > 180], lambda xy: xy - np.array([360, 0]))
-    return np.concatenate([parts, from_west, from_east])
