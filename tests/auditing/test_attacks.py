@@ -112,11 +112,12 @@ def test_a_known_nest_in_a_colony_is_reported_and_passes():
     assert result.attack("same_point").miss_m < 60
 
 
-def test_a_noisy_track_is_smoothed():
-    true = track(np.arange(3000) * 10.0, 3000 * np.sin(np.arange(3000) / 500))
+@pytest.mark.parametrize("name", ["timestamp", "Zeitpunkt der Ortung", "x9"])
+def test_a_noisy_track_is_smoothed_whatever_its_times_are_called(name):
+    true = track(np.arange(3000) * 10.0, 3000 * np.sin(np.arange(3000) / 500)).rename({"timestamp": name})
     published = laplace(true).sample(fraction=1, shuffle=True, seed=0)
     (leak,) = (leak for leak in audit(true, published).leaks if leak.check == "smoothing")
-    assert leak.columns == ("timestamp",)
+    assert leak.columns == (name,)
 
 
 def test_two_grids_intersect_in_slivers():
@@ -224,3 +225,8 @@ def test_each_fixs_distance_from_its_nest_fails(unit_m, decimals, birds):
     assert "distance" in leak.what
     unrelated = true.with_columns(pl.col("q").shuffle(seed=0))
     assert audit(unrelated, protected(unrelated, keep="q")).passed
+
+
+def test_a_copy_of_a_coordinate_is_not_excused_by_passing_for_a_time():
+    true = nests()
+    assert "columns" in broken_by(audit(true, laplace(true).with_columns(hours=true["lat"] / 3)))

@@ -2,11 +2,14 @@ import numpy as np
 import polars as pl
 import pytest
 from helpers import KEY
-from masking import broken_by, laplace, nests
+from masking import LAT, broken_by, donut, laplace, moved, nests
 from privacy import fixed_key
 
 import hawksbill as hb
+from hawksbill.auditing.scene import Sheet
+from hawksbill.auditing.unpaired import unpaired_leaks
 from hawksbill.core.sphere import distance_m
+from hawksbill.formats.locate import read_points
 
 TRUE = nests(200, across_m=200_000)
 BARE = TRUE.select("lat", "lon")
@@ -148,3 +151,47 @@ def test_a_sort_by_the_true_points_fails_with_no_ids_and_one_by_the_published_do
     assert broken_by(hb.audit(true, published, radius="1km")) == {"row_order"}
     with pytest.raises(hb.InputError, match="--id"):
         hb.audit(true, published.sort(axis, descending=descending), radius="1km")
+
+
+def mapped(frame, matrix):
+    points = frame.to_numpy()
+    lat, lon = ((points - points.mean(axis=0)) @ matrix + points.mean(axis=0) + [3, -5]).round(6).T
+    return pl.DataFrame({"lat": lat, "lon": lon})
+
+
+@pytest.mark.parametrize("sites", [{"count": 40}, {"count": 2000, "across_m": 30_000}])
+@pytest.mark.parametrize(
+    ("mask", "attack"),
+    [
+        (lambda true: true.select(pl.all().round(2)), "grids"),
+        (lambda true: true.select((pl.all() * 100).floor() / 100), "grids"),
+        (lambda true: laplace(true, 50)[5:], "direct"),
+        (lambda true: donut(true, 100, 200), "direct"),
+        (lambda true: moved(true, 3000, 0.1)[5:], "known_record"),
+        (lambda true: laplace(mapped(true, [[0.8, 0.6], [-0.6, 0.8]]), 10), "known_record"),
+        (lambda true: mapped(true, [[1.3, 0.4], [0.1, -0.7]]), "known_record"),
+    ],
+)
+def test_a_weak_mask_fails_even_shuffled_and_with_no_ids(sites, mask, attack):
+    true = nests(**sites).select("lat", "lon")
+    assert attack in broken_by(hb.audit(true, shuffled(mask(true)), radius="1km"))
+
+
+DENSE = nests(3000, across_m=8000).select("lat", "lon")
+BEACH = DENSE.with_columns(lat=pl.lit(LAT))
+
+
+@pytest.mark.parametrize(
+    ("true", "published"),
+    [
+        (DENSE, laplace(DENSE)),
+        (DENSE, laplace(DENSE).select(pl.all().round(3))),
+        (DENSE.select(pl.all().round(3)), laplace(DENSE).select(pl.all().round(3))),
+        (DENSE, DENSE.select((pl.all() * 50).round() / 50)),
+        (BEACH, laplace(BEACH).with_columns(lat=pl.lit(LAT))),
+        (BARE, mapped(laplace(BARE), [[0.1, 0], [0, 0.1]])),
+    ],
+)
+def test_points_that_are_near_true_ones_by_chance_are_no_copy(true, published):
+    sheets = (Sheet(read_points(each)) for each in (true, shuffled(published)))
+    assert not {leak.check for leak in unpaired_leaks(*sheets, 1000)} & {"direct", "known_record", "grids"}

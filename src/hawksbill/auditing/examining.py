@@ -38,6 +38,7 @@ class Examination:
     def add(self, publication: Publication, replays: Sequence[Replay]) -> dict[Sheet, Ints]:
         """Gives the true rows that this release means to show exactly."""
         shown: dict[Sheet, Ints] = {}
+        confined = any(stated.move for stated in publication.stated)
         if not any(len(sheet.placed) for sheet in publication.sheets):
             self.unpaired.append(InputError(f"{publication.sheets[0].name} has no positions to audit."))
         for index, sheet in enumerate(publication.sheets):
@@ -49,7 +50,7 @@ class Examination:
                 self.unpaired.append(error)
                 self._swapped(sheet, sheet.placed)
                 for truth in filter(lambda truth: len(truth.placed), self.truths):
-                    self.leaks += unpaired_leaks(truth, sheet, self.radius_m)
+                    self.leaks += unpaired_leaks(truth, sheet, self.radius_m, confined=confined)
                 continue
             exact = unmasked.at_own_point(truth, sheet, pairs, self.radius_m)
             meant = self._meant(publication, truth, sheet, pairs, exact)
@@ -62,7 +63,6 @@ class Examination:
             shown[truth] = np.union1d(shown.get(truth, np.empty(0, np.int64)), pairs.true_row[meant])
             self._record(truth, sheet, pairs, int(meant.sum()))
             earlier = [scene for scene in self.scenes if scene.truth is truth and len(scene.rows)]
-            confined = any(stated.move for stated in publication.stated)
             scene = Scene(truth, sheet, pairs.true_row, exact, self.radius_m, self.region, confined, earlier)
             self.scenes.append(scene)
         return shown

@@ -68,7 +68,7 @@ def _by_key(
         ]
         for columns in (shared, *([each] for each in shared if each.is_id), []):
             if len(left := rows[found[rows] < 0]):
-                found[left] = _join([*point, *ids, *columns], truth.placed, left)
+                found[left] = join([*point, *ids, *columns], truth.placed, left)
         drawn[rows] = (found[rows] >= 0) & replay.masks
     # Points of another origin meet ours by chance now and then.
     if (found >= 0).sum() < 0.01 * len(published.placed):
@@ -81,7 +81,7 @@ def _others(
 ) -> Iterator[tuple[str, Ints]]:
     def joined(columns: list[Shared]) -> Ints:
         true_row = np.full(len(published.points), -1)
-        true_row[published.placed] = _join(columns, truth.placed, published.placed)
+        true_row[published.placed] = join(columns, truth.placed, published.placed)
         return true_row
 
     def trusted(columns: list[Shared], true_row: Ints) -> bool:
@@ -109,7 +109,7 @@ def _signature(columns: Sequence[pl.Series]) -> pl.Series:
     return pl.DataFrame({str(index): column for index, column in enumerate(columns)}).hash_rows()
 
 
-def _join(columns: list[Shared], true_rows: Ints, rows: Ints) -> Ints:
+def join(columns: list[Shared], true_rows: Ints, rows: Ints) -> Ints:
     """For each of the published rows, a true one that agrees in these columns. Equals are taken in turn."""
     true = _signature([column.true for column in columns]).to_numpy()[true_rows]
     ours = _signature([column.published for column in columns]).to_numpy()[rows]

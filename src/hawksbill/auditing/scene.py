@@ -13,7 +13,8 @@ from hawksbill.auditing.result import Spots
 from hawksbill.core.arrays import Floats, Ints, Mask, sample
 from hawksbill.core.sphere import length, to_space
 from hawksbill.formats.cells import as_text, is_missing
-from hawksbill.formats.locate import LocatedTable, find_individual, find_time
+from hawksbill.formats.locate import LocatedTable, find_individual
+from hawksbill.release.clock import find_clock
 
 _SAMPLE_ROWS = 2000
 
@@ -50,13 +51,14 @@ class Sheet:
         ]
 
     @cached_property
+    def some_rows(self) -> pl.DataFrame:
+        return self.located.frame[np.sort(sample(len(self.points), _SAMPLE_ROWS))]
+
+    @cached_property
     def time(self) -> tuple[tuple[str, ...], Floats] | None:
         """The columns of the time, and each row's time in seconds."""
-        frame = self.located.frame
-        found = find_time(self.others, frame[np.sort(sample(len(frame), _SAMPLE_ROWS))])
-        if found is None:
-            return None
-        return found.columns, found.seconds(frame)
+        found = find_clock(self.others, self.some_rows)
+        return (found.columns, found.seconds(self.located.frame)) if found else None
 
     @cached_property
     def individual(self) -> Ints:

@@ -16,6 +16,7 @@ from hawksbill.core.sphere import METRES_PER_DEGREE, length, to_space
 from hawksbill.core.units import spoken
 from hawksbill.formats import notation
 from hawksbill.formats.cells import as_numbers
+from hawksbill.formats.locate import find_time
 from hawksbill.release.dependence import correlation, ranks
 
 _MOST_ROWS = 2000
@@ -39,7 +40,9 @@ class _Copy(NamedTuple):
 
 def _columns(scene: Scene) -> Iterator[Guesses]:
     """The attacker is taken to work out each column's scale, as a few known records would let them."""
-    clock = scene.published.time[0] if scene.published.time else ()
+    # A column that only looks like a time is attacked too.
+    named = find_time(scene.published.others, scene.published.some_rows)
+    clock = named.columns if named else ()
     found = [copy for name in scene.published.others if name not in clock for copy in _copies(scene, name)]
     copies = sorted(found, key=lambda copy: copy.width_m)
     if not copies:
