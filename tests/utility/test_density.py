@@ -55,6 +55,15 @@ def test_it_beats_the_raw_histogram_of_the_default_release(width_deg):
     assert ours < 0.7 * raw
 
 
+@pytest.mark.parametrize("where", [{}, {"lat": -17, "lon": 180}, {"lat": 60}])
+def test_tight_colonies_are_pulled_to_the_middle_of_their_draws(where, monkeypatch):
+    points = colonies(40_000, count=30, width_deg=0.005, span_deg=0.6, **where)
+    ours, raw = errors(*points, radius="1km")
+    assert ours < 0.74 * raw
+    monkeypatch.setattr(unmixing, "_FOCUS", 0)
+    assert ours < 0.95 * errors(*points, radius="1km")[0]
+
+
 @pytest.mark.parametrize(("width_deg", "most"), [(0.002, 0.3), (0.06, 1)])
 def test_wide_cells_use_where_in_them_a_point_lies(width_deg, most):
     ours, raw = errors(*colonies(20_000, width_deg=width_deg), cell="0.1deg", radius="1km", per="record")
@@ -118,7 +127,8 @@ def test_the_channel_matches_the_real_mechanism(lat, lon, per):
     for centres, values in zip(channel.centres(cells), landed.T, strict=True):
         gaps = [abs((each - values[0] + 180) % 360 - 180) for each in (centres, values)]
         assert gaps[0] @ expected.take(cells) == pytest.approx(gaps[1].mean(), rel=0.08)
-    assert channel.staying[0] == pytest.approx(expected.take(channel.cells[0]), rel=1e-4)
+    meeting = channel.meeting[channel.cells[0] // channel.shape[1], 0]
+    assert meeting == pytest.approx(np.square(expected).sum(), rel=0.05)
     other = rng.random(channel.shape, np.float32)
     assert (channel.gather(other) * start).sum() == pytest.approx((other * expected).sum(), rel=1e-4)
 

@@ -80,9 +80,11 @@ class Channel:
         _, kind, sizes = np.unique(alike, return_inverse=True, return_counts=True)
         middles = [self._rows[kind == each][size // 2] for each, size in enumerate(sizes)]
         kernels = np.stack([self._kernel(middle) for middle in middles], dtype=np.float32)
-        self.staying = kernels[
-            kind[row], window.row_reach, 0
-        ]  # the chance that noise leaves a point in its cell
+        self.meeting: Shares = np.square(kernels).sum(axis=(1, 2))[kind, None]
+        """For each row, the chance that two draws from one cell land together."""
+        place_deg = window.guarantee.cell_side_m / sphere.METRES_PER_DEGREE
+        self.place_cells = (place_deg / window.side_deg) ** 2 / np.cos(np.radians(lat[:, None]))
+        """For each row, the area of a place."""
         # East mirrors west, so the transform is real. Each weight serves a real and an imaginary part.
         spectra = np.fft.rfft(kernels).real.repeat(2, axis=2)
         steps = np.arange(2 * window.row_reach + 1)[:, None]
@@ -98,6 +100,20 @@ class Channel:
     def gather(self, published: Shares) -> Shares:
         """The transpose: for each true cell, the mean of `published` over where its records go."""
         return self._mix(self._outward, published, source=self._seen, target=slice(0, None))
+
+    def blur(self, shares: Shares, times: int) -> Shares:
+        """Over all rows, and never below zero."""
+        for _ in range(times):
+            shares = self._mix(self._outward, shares, source=slice(0, None), target=slice(0, None))
+        return shares.clip(0)
+
+    def highest_near(self, shares: Shares) -> Shares:
+        """The largest value within about the mean length of the noise."""
+        rows, columns = self._window.row_reach, self._window.column_reach
+        for axis, reach in enumerate((rows, min(columns, 4 * rows))):
+            for _ in range(max(1, round(reach / 5))):
+                shares = np.maximum(shares, np.maximum(np.roll(shares, 1, axis), np.roll(shares, -1, axis)))
+        return shares
 
     def histogram(self, weights: Floats) -> Shares:
         """The sum in each cell, of a weight for each published point."""

@@ -128,8 +128,8 @@ def _estimate(points: Cloud, guarantee: Guarantee, cell: str | None, output: Pat
 def _lonely(guarantee: Guarantee, side_deg: float) -> float:
     """Sharing out a draw pays if its records fill several cells. A place's can, unless the cells are wide."""
     if guarantee.per == "record":
-        return 0.3
-    return float(np.interp(side_deg / _scale_deg(guarantee), [_FINEST, _WIDEST], [0.8, 0.4]))
+        return 0.2
+    return float(np.interp(side_deg / _scale_deg(guarantee), [_FINEST, 2, _WIDEST], [0.8, 0.42, 0.26]))
 
 
 def _table(centres: LatLon, shares: Floats, rows: int) -> pl.DataFrame:

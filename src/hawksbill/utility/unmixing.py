@@ -13,6 +13,10 @@ _LEAST_GAIN = 1e-5  # in mean held-out log likelihood
 _STRAY = 1e-3  # the share of draws expected far from all others, so that a lone one decides nothing
 _TINY = 1e-8  # a smaller share is lost in the channel's rounding
 _HANDOVER = 0.2  # the rise in a draw's own part over which it goes from shared out to left in place
+_VOTE = 0.1  # the power of its records by which a draw counts towards the middle of its colony
+_FOCUS = 40  # the power to which the outline of the tightest colony is raised
+_EVEN = 2  # times the bunching of evenly filled places, up to which records count as smooth
+_FLOOR = 1e-6  # of a blur's peak, which keeps its rounding out of ratios
 
 
 def update(channel: Channel, estimate: Shares, observed: Shares, expected: Shares) -> Shares:
@@ -31,11 +35,28 @@ def unmix(channel: Channel, records: Ints, *, lonely: float) -> tuple[Shares, in
     # A full place says more than a sparse one about where records are, but its draw is no more exact.
     evidence = np.sqrt(records)
     rounds = _best_rounds(channel, evidence)
-    prior, expected = next(islice(_estimates(channel, evidence), rounds, None))
+    prior, _ = next(islice(_estimates(channel, evidence), rounds, None))
+    votes = records.astype(np.float64) ** _VOTE
+    around = channel.blur(channel.histogram(votes), 2)
+    prior *= _focus(channel, evidence, around)
+    own_parts = votes * (channel.meeting / np.maximum(around, _TINY)).take(channel.cells)
     shares = records / records.sum()
-    unmoved = shares * ((_own_parts(channel, evidence) - lonely) / _HANDOVER).clip(0, 1)
-    moved = update(channel, prior, channel.histogram(shares - unmoved), expected)
+    unmoved = shares * ((own_parts - lonely) / _HANDOVER).clip(0, 1)
+    moved = update(channel, prior, channel.histogram(shares - unmoved), channel.spread(prior))
     return moved + channel.histogram(unmoved), rounds + 1
+
+
+def _focus(channel: Channel, evidence: Floats, around: Shares) -> Shares:
+    """Weights that pull a tight colony to the middle of its draws, where more rounds would split it among them.
+
+    Counts carry no noise. Where a few draws hold the evidence, the truth is tighter than those draws look.
+    """
+    total, squares = (channel.blur(channel.histogram(evidence**power), 2) for power in (1, 2))
+    bunching = squares / (total + _FLOOR * total.max()) ** 2 - _EVEN * channel.place_cells
+    tightness = (channel.meeting * bunching).clip(0, 1)  # about one over the number of draws nearby
+    smooth = channel.blur(around, 1) + _FLOOR * around.max()
+    weights: Shares = (smooth / channel.highest_near(smooth)) ** (_FOCUS * tightness) + _STRAY
+    return weights.astype(np.float32)
 
 
 def _estimates(channel: Channel, evidence: Floats) -> Iterator[tuple[Shares, Shares]]:
@@ -70,11 +91,3 @@ def _scores(channel: Channel, seen: Floats, held_out: Floats) -> Iterator[float]
     weights, floor = unseen.take(cells).astype(np.float64), _STRAY * channel.areas().take(cells)
     for _, expected in _estimates(channel, seen):
         yield float(weights @ np.log(expected.take(cells).clip(0) + floor))
-
-
-def _own_parts(channel: Channel, evidence: Floats) -> Floats:
-    """Each draw's part of the evidence around it: 1 if it is alone."""
-    shares = evidence / evidence.sum()
-    around = channel.spread(channel.histogram(shares)).take(channel.cells)
-    parts: Floats = shares * channel.staying / np.maximum(around, _TINY)
-    return parts
