@@ -96,6 +96,12 @@ def test_lone_individuals_show_no_more_often_than_delta():
     assert 0 < len(shown) <= 40  # 12 are expected, and 87 at a threshold one lower
 
 
+def test_a_count_is_shown_from_the_stated_threshold_up():
+    noise = CountNoise(question(level=Fraction(1000)))
+    exact = pl.DataFrame({"cell": [0, 1], "count": [noise.threshold - 1, noise.threshold]})
+    assert noise(exact)["cell"].to_list() == [1]
+
+
 def test_taxa_and_periods():
     rows = pl.concat(
         [

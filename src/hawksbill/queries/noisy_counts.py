@@ -32,13 +32,11 @@ class CountNoise:
             return
         space = domains.map_domain(whole, whole), metrics.l01inf_distance(metrics.absolute_distance(T="i64"))
         # The chance that any of a lone individual's groups gets noise of `spare` or more is at most δ.
-        # OpenDP's own δ is one step of noise smaller, although it shows counts that equal the threshold.
         tail = question.delta / question.max_cells * (1 + math.exp(-1 / self.scale))
         spare = math.ceil(-self.scale * math.log(tail))
         self.threshold = question.max_sightings + spare
-        self._measure = measurements.make_laplace_threshold(
-            *space, scale=self.scale, threshold=self.threshold
-        )
+        most_hidden = self.threshold - 1
+        self._measure = measurements.make_laplace_threshold(*space, scale=self.scale, threshold=most_hidden)
         self.level, claimed = self._measure.map((question.max_cells, total, question.max_sightings))
         self.delta = max(question.delta, claimed)
 
