@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pillow_heif
@@ -307,6 +308,8 @@ def test_photos_from_memory_follow_their_rows_and_never_get_a_name(tmp_path, mon
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     monkeypatch.setattr(exiftool, "_CAN_SHARE_FILES", can_share_files)
+    drafts, write = [], Path.write_bytes
+    monkeypatch.setattr(Path, "write_bytes", lambda path, data: (drafts.append(data), write(path, data)))
     table = PhotoTable("media", [Photo(f"{number}.jpg", lambda: data) for number in range(3)])
     rows = next(table.batches())
     assert rows["latitude"].to_list() == [NEST[0]] * 3
@@ -315,8 +318,10 @@ def test_photos_from_memory_follow_their_rows_and_never_get_a_name(tmp_path, mon
     for cleaned in table.cleaned([rows[[2, 0]].select(table.handle)]):
         names.append(cleaned.photo.name)
         assert not Image.open(io.BytesIO(cleaned.data)).getexif()
-        assert not any(SECRET.encode() in file.read_bytes() for file in scratch.rglob("*.*"))
     assert names == ["2.jpg", "0.jpg"]
+    assert len(drafts) == 2
+    assert not any(SECRET.encode() in draft for draft in drafts)
+    assert not list(scratch.iterdir())
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a process group")

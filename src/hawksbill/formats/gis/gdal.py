@@ -28,6 +28,7 @@ _FAILURES = (RuntimeError, ValueError, LookupError, OSError, pa.ArrowException)
 _TYPE_NOTES = (b"GDAL:OGR:type", b"GDAL:OGR:subtype")
 _SETTINGS = {
     "OGR_CURRENT_DATE": f"{FIXED_DATE}T00:00:00.000Z",
+    "OGR_SQLITE_CACHE": "128",  # MB, so that a large GeoPackage's spatial index is built in memory
     "OGR_FLATGEOBUF_STREAM_BASE_IMPL": "YES",  # the faster reader corrupts a column with a missing geometry
 }
 

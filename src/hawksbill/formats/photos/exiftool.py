@@ -1,4 +1,4 @@
-"""One running exiftool, for any number of photos. Its messages can quote values, so none is passed on."""
+"""A running exiftool, for any number of photos. Its messages can quote values, so none is passed on."""
 
 import json
 import os
@@ -7,8 +7,8 @@ import subprocess
 import sys
 import tempfile
 import weakref
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import IO, cast
@@ -77,6 +77,24 @@ class ExifTool:
                     return b"".join(reply)
                 reply.append(line)
         raise HawksbillError("exiftool stopped unexpectedly. Check that `exiftool -ver` works.")
+
+
+class ExifTools:
+    """As many as threads want at once. Each is started when it is first needed."""
+
+    def __init__(self) -> None:
+        self._idle = [ExifTool()]
+
+    @contextmanager
+    def borrow(self) -> Iterator[ExifTool]:
+        try:
+            tool = self._idle.pop()
+        except IndexError:
+            tool = ExifTool()
+        try:
+            yield tool
+        finally:
+            self._idle.append(tool)
 
 
 def _close(stack: ExitStack) -> None:

@@ -2,14 +2,16 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 import polars as pl
 
+from hawksbill.core.threads import in_threads
 from hawksbill.formats.photos import exif, jpeg, tags
 from hawksbill.formats.photos.bare import bare
-from hawksbill.formats.photos.exiftool import ExifTool, Tags
+from hawksbill.formats.photos.exiftool import ExifTool, ExifTools, Tags
 from hawksbill.formats.photos.parsing import Unfit
 from hawksbill.formats.source import Table
 from hawksbill.formats.terms import UNCERTAINTY
@@ -43,6 +45,14 @@ class Cleaned(NamedTuple):
     data: bytes
 
 
+class _Facts(NamedTuple):
+    row: dict[str, Any]
+    looks: Tags
+
+
+type _Task[T] = tuple[Photo, Callable[[ExifTool], T]]
+
+
 class PhotoTable(Table):
     """Reads every photo at once. One that cannot be published gets no row, and is listed in `unfit`."""
 
@@ -58,12 +68,12 @@ class PhotoTable(Table):
         self.photos: list[Photo] = []
         self._looks: list[Tags] = []
         self._rows: list[dict[str, Any]] = []
-        self._exiftool = ExifTool()
-        for photo in photos:
-            try:
-                self._add(photo)
-            except Unfit as reason:
-                self.unfit[photo.name] = str(reason)
+        self._exiftools = ExifTools()
+        for photo, found in self._each((photo, partial(_facts, photo)) for photo in photos):
+            file_id = photo.name.encode("utf-8", "backslashreplace").decode()
+            self._rows.append({_HANDLE: len(self.photos), FILE_ID: file_id, **found.row})
+            self._looks.append(found.looks)
+            self.photos.append(photo)
 
     @property
     def left_out(self) -> list[str]:
@@ -78,33 +88,48 @@ class PhotoTable(Table):
     def cleaned(self, published: Iterable[pl.DataFrame]) -> Iterator[Cleaned]:
         """A verified copy for each published row. Without the coordinate columns, it gets no geotag."""
         with tempfile.TemporaryDirectory() as folder:  # a kill can leave it, so it only ever has bare copies
-            for row in (row for batch in published for row in batch.iter_rows(named=True)):
-                photo = self.photos[row[_HANDLE]]
+            rows = (row for batch in published for row in batch.iter_rows(named=True))
+            tasks = ((self.photos[row[_HANDLE]], partial(self._clean, row, Path(folder))) for row in rows)
+            yield from (cleaned for _, cleaned in self._each(tasks))
+
+    def _each[T](self, tasks: Iterable[_Task[T]]) -> Iterator[tuple[Photo, T]]:
+        """The results for the photos that are fit, in order. They are worked out side by side."""
+
+        def attempt(task: _Task[T]) -> tuple[Photo, T | Unfit]:
+            photo, work = task
+            with self._exiftools.borrow() as exiftool:
                 try:
-                    yield Cleaned(photo, row.get(FILE_ID), self._clean(photo, row, Path(folder)))
+                    return photo, work(exiftool)
                 except Unfit as reason:
-                    self.unfit[photo.name] = str(reason)
+                    return photo, reason
 
-    def _add(self, photo: Photo) -> None:
-        data = photo.read()
-        bare(data, name=photo.name)
-        found = self._exiftool.read(data, tags.READ_OPTIONS, path=photo.path)
-        file_id = photo.name.encode("utf-8", "backslashreplace").decode()
-        self._rows.append({_HANDLE: len(self.photos), FILE_ID: file_id, **tags.row_of(found)})
-        self._looks.append(tags.looks_of(found))
-        self.photos.append(photo)
+        for photo, result in in_threads(attempt, tasks):
+            if isinstance(result, Unfit):
+                self.unfit[photo.name] = str(result)
+            else:
+                yield photo, result
 
-    def _clean(self, photo: Photo, row: dict[str, Any], folder: Path) -> bytes:
-        own = self._rows[row[_HANDLE]]
+    def _clean(self, row: dict[str, Any], folder: Path, exiftool: ExifTool) -> Cleaned:
+        number = row[_HANDLE]
+        photo, own = self.photos[number], self._rows[number]
         changed = [name for name in tags.TEXTS if row.get(name) != own[name]]  # a pseudonym is no credit
-        wanted = self._looks[row[_HANDLE]] | tags.tags_of(row | dict.fromkeys(changed))
-        data, draft = bare(photo.read(), name=photo.name), folder / f"photo{photo.suffix}"
+        wanted = self._looks[number] | tags.tags_of(row | dict.fromkeys(changed))
+        data, draft = bare(photo.read(), name=photo.name), folder / f"{number}{photo.suffix}"
         if jpeg.is_one(data):
             draft.write_bytes(jpeg.with_exif(data, exif.block(wanted)) if wanted else data)
         else:
             draft.write_bytes(data)
             if wanted:
-                self._exiftool.write(draft, wanted)
+                exiftool.write(draft, wanted)
         data = draft.read_bytes()
-        tags.verify(self._exiftool.read(data, tags.CHECK_OPTIONS, path=draft), wanted)
-        return data
+        found = exiftool.read(data, tags.CHECK_OPTIONS, path=draft)
+        draft.unlink()
+        tags.verify(found, wanted)
+        return Cleaned(photo, row.get(FILE_ID), data)
+
+
+def _facts(photo: Photo, exiftool: ExifTool) -> _Facts:
+    data = photo.read()
+    bare(data, name=photo.name)
+    found = exiftool.read(data, tags.READ_OPTIONS, path=photo.path)
+    return _Facts(tags.row_of(found), tags.looks_of(found))
