@@ -74,6 +74,7 @@ def test_headers_and_footers_give_the_clean_result(tmp_path, suffix, text):
     ("top", "columns"),
     [
         ("species,Position,,eggs\n,N,E,", ["species", "N", "E", "eggs"]),
+        ("Linggi nests,Season,Draft,Ada Lim\nspecies,N,E,eggs", ["species", "N", "E", "eggs"]),
         ("Linggi nests,,,\n,lat,lon,eggs", ["column 1", "lat", "lon", "eggs"]),
         ("species,,GPS,\n,lat,lon,eggs", ["species", "lat", "lon", "eggs"]),
         ("Beach:,,,Linggi\n,lat,lon,", ["column 1", "lat", "lon", "column 4"]),
@@ -88,7 +89,14 @@ def test_only_labels_over_groups_join_the_header(tmp_path, suffix, top, columns)
 
 
 @both_formats
-@pytest.mark.parametrize("top", ["Linggi nests,Draft,,\n,lat,lon,eggs", "Linggi nests,,,Ada Lim\n,lat,lon,"])
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Linggi nests,Draft,,\n,lat,lon,eggs",
+        "Linggi nests,,,Ada Lim\n,lat,lon,",
+        "Linggi nests,Draft,,\n,N,E,eggs",
+    ],
+)
 def test_a_title_that_could_name_columns_is_refused(tmp_path, suffix, top):
     with pytest.raises(InputError, match="could be a title") as error:
         protect(saved(tmp_path, f"{top}\n{BODY}", suffix))

@@ -67,8 +67,10 @@ def _names_blanks(name: str, upper: Row, lower: Row, records: Sequence[Row]) -> 
     """
     used = {at for row in records for at, cell in enumerate(row) if cell.strip()}
     blanks = sum(bool(above) and not lower[at] and at in used for at, above in enumerate(upper))
-    axes = [lower[at] for at in axis_columns(lower)]
-    labels = {upper[at] for at in axis_columns(lower)} - {""}
+    columns = axis_columns(lower)
+    if len(columns) < 2 and not names_axes(upper):  # they may go by names such as N and E
+        columns = [at for at in _point_columns(records) if at < len(lower) and lower[at]]
+    axes, labels = [lower[at] for at in columns], {upper[at] for at in columns} - {""}
     if blanks + bool(labels) < 2 or _is_comment(upper) or upper[0].endswith(":"):
         return False
     several = len(labels) > 1 and len(set(axes)) < len(axes)  # as Start and End do
@@ -79,6 +81,10 @@ def _names_blanks(name: str, upper: Row, lower: Row, records: Sequence[Row]) -> 
         f"{name}: the row above the header could be a title, or the names that the header leaves blank. "
         "Give every column a name in the row that names the coordinates."
     )
+
+
+def _point_columns(records: Sequence[Row]) -> set[int]:
+    return {at for row in records[:MAX_TITLE_ROWS] for at, cell in enumerate(row) if has_point(cell)}
 
 
 def _only_fills_groups(upper: Row, lower: Row) -> bool:
@@ -118,8 +124,9 @@ def _header_above_data(rows: dict[int, Row], usual: int) -> int | None:
     return max(found, key=lambda index: _merit(rows[index], usual), default=None)
 
 
-def _merit(row: Row, usual: int) -> tuple[bool, bool, bool, int]:
-    return not _is_prose(row), names_axes(row), 2 * _filled(row) > usual, min(span(row), usual)
+def _merit(row: Row, usual: int) -> tuple[int, ...]:
+    lettered = _filled(row) >= usual and {"N", "E"} <= {cell.strip().upper() for cell in row}
+    return not _is_prose(row), names_axes(row), 2 * _filled(row) > usual, min(span(row), usual), lettered
 
 
 def _filled(row: Row) -> int:
