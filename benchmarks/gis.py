@@ -1,6 +1,6 @@
 """`hawksbill protect` on a GeoPackage of 1M points, beside GeoPandas and MaskMyPy. Each is a new process.
 
-MaskMyPy pins older libraries, so install it in an environment of its own and name that Python:
+Install MaskMyPy in an environment of its own, and name that Python:
 
     python benchmarks/gis.py PATH_TO_PYTHON
 
