@@ -57,6 +57,7 @@ def points(data, **layout):
         "Nests of 2024\nspecies,GPS,GPS,eggs\n,lat,lon,\n" + BODY,
         HEADER + BODY.replace("\n", "\n" + HEADER, 1),
         "Site,Long Beach,Region,North\n" + HEADER + BODY,
+        HEADER + "-------,---,---,----\n" + BODY,
         HEADER + HEADER + BODY + "\n" + HEADER,
         HEADER + BODY + "\nExported from Turtle DB, 1 May 2024\n",
         HEADER + BODY + ",,,\nCounted twice,,,\n,by Ada Lim,,\n",

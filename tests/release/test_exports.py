@@ -83,11 +83,35 @@ def test_an_accuracy_in_metres_is_the_rows_own_uncertainty(header):
     assert set(release.data[header]) == {5000 + release.guarantee.uncertainty_m}
 
 
-@pytest.mark.parametrize(("lat", "lon"), [("Lintang", "Bujur"), ("纬度", "经度"), ("Широта", "Долгота")])
+@pytest.mark.parametrize(
+    ("lat", "lon"),
+    [
+        ("Lintang", "Bujur"),
+        ("纬度", "经度"),
+        ("Широта", "Долгота"),
+        ("위도", "경도"),
+        ("Szerokość geograficzna", "Długość geograficzna"),
+        ("Šířka", "Délka"),
+        ("Breddegrad", "Længdegrad"),
+        ("coords.x2", "coords.x1"),
+    ],
+)
 def test_coordinates_are_found_in_more_languages(lat, lon):
     frame = scattered(30)
     named = hb.protect(frame.rename({"lat": lat, "lon": lon}), radius="1km", key=KEY).data
     assert named.rows() == hb.protect(frame, radius="1km", key=KEY).data.rows()
+
+
+@pytest.mark.parametrize(("width", "length"), [("Breite", "Länge"), ("Szerokość", "Długość")])
+def test_the_size_of_an_egg_is_no_position(width, length):
+    with pytest.raises(hb.InputError, match="found no coordinates"):
+        hb.protect(pl.DataFrame({width: [45.2, 46.25], length: [60.1, 62.0]}), radius="1km", key=KEY)
+
+
+@pytest.mark.parametrize("header", ["Miejscowość", "Località", "prcp", "tmax"])
+def test_a_village_or_its_weather_is_withheld(header):
+    frame = scattered(300).with_columns(pl.Series(header, range(300)).shuffle(seed=0) % 7)
+    assert header not in hb.protect(frame, radius="1km", key=KEY).data.columns
 
 
 def test_a_hatchery_is_not_taken_for_the_nest():

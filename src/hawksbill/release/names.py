@@ -134,7 +134,6 @@ def _known_words(term: str) -> set[str]:
 
 
 def _in_order(term: str) -> list[str]:
-    term = term.replace("œ", "oe").replace("Œ", "Oe").replace("ß", "ss")
     return [part for word in words(term) if not word.isdigit() for part in _unjoined(word) or [word]]
 
 

@@ -16,7 +16,7 @@ from hawksbill.formats.locate.axis import LAT, LON, Axis
 from hawksbill.formats.locate.crs import Crs, open_crs
 from hawksbill.formats.locate.datums import datum_column, other_datums
 from hawksbill.formats.locate.layout import Layout, named_column
-from hawksbill.formats.locate.names import Candidate, Rank, candidates, lon_comes_first
+from hawksbill.formats.locate.names import Candidate, Rank, candidates, lon_comes_first, may_be_width
 from hawksbill.formats.locate.numbers import parse_lengths, tidy
 from hawksbill.formats.locate.pairs import declared_srid, pair_form
 from hawksbill.formats.locate.parts import with_parts
@@ -25,7 +25,7 @@ from hawksbill.formats.locate.sides import with_sides
 from hawksbill.formats.locate.thousands import shows_decimals
 from hawksbill.formats.locate.vocabulary import VOCABULARY
 from hawksbill.formats.source import Table
-from hawksbill.formats.tables.header import names_axes
+from hawksbill.formats.tables.header import has_point, names_axes
 
 _SAMPLE_ROWS = 1000
 _FEWEST_PAST_180 = 3
@@ -193,6 +193,8 @@ def _filled_rows(table: Table, sample: pl.DataFrame, columns: list[str]) -> pl.D
 def _is_plausible(trial: _Trial) -> bool:
     """Two whole numbers in a cell called `location` are a shelf or a plot, or one decimal-comma number."""
     position = trial.position
+    if may_be_width(position.lat.column):  # and length, as of an egg
+        return any(map(has_point, as_text(position.cells(trial.rows)[0]).drop_nulls()))
     if position.form is None or position.form.opening or lon_comes_first(position.lat.column) is not None:
         return True
     return trial.beyond_degrees or bool((trial.sizes % 1 != 0).any(axis=0).all())

@@ -13,6 +13,7 @@ from hawksbill.formats.locate.vocabulary import VOCABULARY, meanings
 _LISTS = {name: set(entries) for name, entries in VOCABULARY["position"].items()}
 _AXES, _WEAK_AXES = meanings("axis"), meanings("weak_axis")
 _SIDES = {"lat": {"n", "s", "north", "south"}, "lon": {"e", "w", "east", "west"}}
+_FROM_SP = {"coordsx1": ("coords", "x"), "coordsx2": ("coords", "y")}  # as R's sp package names them
 _AFFIX = "|".join(
     sorted(w for w in _LISTS["notation"] | _LISTS["qualifiers"] | _LISTS["affixes"] | {*_AXES} if len(w) > 1)
 )
@@ -60,6 +61,8 @@ class Candidate(NamedTuple):
 @lru_cache(maxsize=4096)
 def header_words(column: str) -> tuple[str, ...]:
     """Also splits those typed without a break, as in `declat` and `xcoord`."""
+    if squashed(column) in _FROM_SP:
+        return _FROM_SP[squashed(column)]
     found: list[str] = []
     for word in words(column):
         glued = None if word in _AXES else _GLUED.fullmatch(word)
@@ -87,6 +90,11 @@ def candidates(columns: Sequence[str]) -> list[Candidate]:
     headers = [header for column in columns if (header := read_header(column))]
     cells = [Candidate(c, c, _rank(header_words(c), Rank.ONE_CELL)) for c in columns if _may_hold_both(c)]
     return sorted([*_pairs(headers), *cells], key=lambda candidate: candidate.rank)
+
+
+def may_be_width(column: str) -> bool:
+    found = header_words(column)
+    return not _LISTS["width"].isdisjoint(found) and _LISTS["notation"].isdisjoint(found)
 
 
 def side_in_header(column: str, partner: str, axis: str) -> str | None:

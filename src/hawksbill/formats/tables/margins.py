@@ -35,7 +35,7 @@ _NOTE = re.compile(r"[#*†©].*\w.*|\(?\d+ (?:rows?|records?)\b.*|(?:notes?|sou
 
 def is_units(header: Row, row: Row) -> bool:
     """Whether the row holds no data, and has a unit where a coordinate would be, or only dashes and brackets."""
-    if span(row) > 1 and all(re.fullmatch(r"-?|\[\D*\]|\(\D*\)", cell.strip()) for cell in row):
+    if span(row) > 1 and all(re.fullmatch(r"-*|=+|\[\D*\]|\(\D*\)", cell.strip()) for cell in row):
         return True
     cells = [cell for at in axis_columns(header) if at < len(row) and (cell := row[at].strip())]
     units = [c for c in cells if len(c) <= _LONGEST_UNIT and _UNIT.fullmatch(c) and re.search(r"[\w°º]", c)]
