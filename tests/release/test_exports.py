@@ -1,5 +1,6 @@
 """Headers as survey apps, patrol databases, tags and field sheets write them."""
 
+import numpy as np
 import polars as pl
 import pytest
 from helpers import KEY, scattered
@@ -112,6 +113,42 @@ def test_the_size_of_an_egg_is_no_position(width, length):
 def test_a_village_or_its_weather_is_withheld(header):
     frame = scattered(300).with_columns(pl.Series(header, range(300)).shuffle(seed=0) % 7)
     assert header not in hb.protect(frame, radius="1km", key=KEY).data.columns
+
+
+def drawn(values):
+    return np.random.default_rng(0).choice(values, 300)
+
+
+@pytest.mark.parametrize(
+    ("header", "values"),
+    [
+        *((header, range(1, 37)) for header in ("Sec", "SEC_NO", "Section", "LSD", "MTBQ", "Cell")),
+        ("Q", ["NE", "NW", "SE", "SW"]),
+        ("zz", ["NENW", "SWSE", "SE1/4 of NW1/4", "NE¼ SW¼"]),
+    ],
+)
+def test_a_part_of_a_map_square_is_withheld(header, values):
+    frame = scattered(300).with_columns(pl.Series(header, drawn(values)))
+    assert header not in hb.protect(frame, radius="1km", key=KEY).data.columns
+
+
+@pytest.mark.parametrize(
+    ("header", "values"),
+    [
+        ("Sec", range(60)),
+        ("Entrance", ["N", "NE", "E", "SE", "S", "SW", "W", "NW"]),
+        ("insect", ["yes", "no"]),
+        ("AUTO ID*", ["MYOLUC", "EPTFUS"]),
+    ],
+)
+def test_columns_that_only_resemble_those_are_kept(header, values):
+    frame = scattered(300).with_columns(pl.Series(header, drawn(values)))
+    assert sorted(hb.protect(frame, radius="1km", key=KEY).data[header]) == sorted(frame[header])
+
+
+def test_a_township_and_range_is_blanked():
+    frame = scattered(300).with_columns(status=drawn(["active", "failed", "lost", "t13n r18w s22"]))
+    assert set(hb.protect(frame, radius="1km", key=KEY).data["status"]) == {"active", "failed", "lost", None}
 
 
 def test_a_hatchery_is_not_taken_for_the_nest():

@@ -1,5 +1,6 @@
 """Deciding a column's treatment from a sample of its values. What cannot be shown harmless is withheld."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from hawksbill.core.arrays import Floats, Mask
 from hawksbill.core.sphere import distance_m
 from hawksbill.formats import notation
 from hawksbill.formats.cells import as_numbers
+from hawksbill.formats.headers import squashed
 from hawksbill.release import dependence, patterns
 from hawksbill.release.guard import KnownPlaces
 from hawksbill.release.names import Meaning, Role, asks_for_name, asks_for_taxon, meaning_of
@@ -20,6 +22,8 @@ _MOST_CATEGORIES = 100
 _MOST_INDIVIDUALS = 5
 _MOSTLY = 0.7
 _SPELT_CELLS = 200
+_SECTION = re.compile(r"sec(no|num|number)?")  # or seconds, which run past 36
+_QUARTERS = r"(?i)^(?:[NS][EW]\W*(?:1/4|¼|4)?\W*(?:of\W*)?)+$"
 
 TIME = Decision(Treatment.KEEP, "date or time")
 _KNOWN = {
@@ -48,6 +52,8 @@ def by_values(header: str, cells: pl.DataFrame, places: KnownPlaces, *, radius_m
     located = cells.filter(pl.col("lat").is_not_nan())
     if _spells_coordinate(located, meaning):
         return withhold("holds coordinates")
+    if known is None and _divides_squares(header, text):
+        return withhold("it could name a part of a map square")
     if _mostly(text.str.contains(notation.NUMBER)):
         return _numbers(meaning, located, radius_m) or known or Decision(Treatment.KEEP, _SHOWN_HARMLESS)
     if _mostly(notation.has_coordinates(text)):
@@ -64,6 +70,13 @@ def by_values(header: str, cells: pl.DataFrame, places: KnownPlaces, *, radius_m
         return known
     content = Content.LABELS if meaning.role == Role.MEASURE else known.content
     return replace(known, content=content, vetted=frozenset(located["text"].unique()))
+
+
+def _divides_squares(header: str, text: pl.Series) -> bool:
+    """A land survey's sections and quarters repeat across the map, so scattered points show no dependence."""
+    if _SECTION.fullmatch(squashed(header)):
+        return bool(as_numbers(text).is_between(1, 36).fill_null(False).sum() > 0.9 * len(text))
+    return _mostly(text.str.contains(_QUARTERS))
 
 
 def _numbers(meaning: Meaning, cells: pl.DataFrame, radius_m: float) -> Decision | None:
