@@ -146,6 +146,23 @@ def test_columns_that_only_resemble_those_are_kept(header, values):
     assert sorted(hb.protect(frame, radius="1km", key=KEY).data[header]) == sorted(frame[header])
 
 
+@pytest.mark.parametrize(
+    ("pair", "kept"),
+    [("N E", False), ("Y X", False), ("N W", True), ("acc_y acc_x", True), ("Breite Länge", True)],
+)
+def test_a_second_pair_of_axes_is_withheld(pair, kept):
+    digits = dict(zip(pair.split(), np.random.default_rng(0).integers(100, size=(2, 300)), strict=True))
+    published = hb.protect(scattered(300).with_columns(**digits), radius="1km", key=KEY).data
+    assert [name in published.columns for name in digits] == [kept, kept]
+
+
+@pytest.mark.parametrize("header", ["Pylon No", "Stand", "Parcelle", "Km", "Tower"])
+def test_a_number_that_is_posted_on_the_spot_is_not_published(header):
+    frame = scattered(300).with_columns(pl.Series(header, drawn(range(1000, 1040))))
+    published = hb.protect(frame, radius="1km", key=KEY).data
+    assert header not in published.columns or published[header].str.starts_with("p_").all()
+
+
 def test_a_township_and_range_is_blanked():
     frame = scattered(300).with_columns(status=drawn(["active", "failed", "lost", "t13n r18w s22"]))
     assert set(hb.protect(frame, radius="1km", key=KEY).data["status"]) == {"active", "failed", "lost", None}

@@ -8,6 +8,7 @@ from typing import Self
 from hawksbill.errors import InputError
 from hawksbill.formats.headers import squashed
 from hawksbill.formats.locate import Position
+from hawksbill.formats.locate.names import axis_pairs
 from hawksbill.release.names import Role, meaning_of, says_id
 
 LARGEST_RADIUS_WITH_STATE_M = 10_000
@@ -113,9 +114,10 @@ def by_header(
     if clash := (kept | dropped) & points or kept & parts:
         raise InputError(f"Column {min(clash)!r} holds the coordinates, so it cannot be kept or dropped.")
     term = next((column for column in columns if squashed(column).endswith("measurementtype")), None)
+    axes = axis_pairs(columns)  # even the last digits of a grid fix a point, beside its published one
     decided = {}
     for column in columns:
-        role = meaning_of(column).role
+        role = Role.COORDINATES if column in axes else meaning_of(column).role
         if column in points:
             decided[column] = Decision(Treatment.PROTECT, "the coordinates")
         elif column in parts:

@@ -92,6 +92,13 @@ def candidates(columns: Sequence[str]) -> list[Candidate]:
     return sorted([*_pairs(headers), *cells], key=lambda candidate: candidate.rank)
 
 
+def axis_pairs(columns: Sequence[str]) -> set[str]:
+    """The columns that pair up as axes, as X and Y do. S and W, or a width and length, more often measure."""
+    pairs = [(each.lat, each.lon) for each in candidates(columns) if each.lat != each.lon]
+    sized = {column for column in columns if may_be_width(column) or squashed(column) in ("s", "w")}
+    return {column for pair in pairs if sized.isdisjoint(pair) for column in pair}
+
+
 def may_be_width(column: str) -> bool:
     found = header_words(column)
     return not _LISTS["width"].isdisjoint(found) and _LISTS["notation"].isdisjoint(found)
