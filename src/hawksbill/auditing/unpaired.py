@@ -29,13 +29,10 @@ _APART = 5  # times a cloud's own spread, from its site to any other
 
 def unpaired_leaks(truth: Sheet, published: Sheet, radius_m: float, *, confined: bool = False) -> list[Leak]:
     exact = np.zeros(len(published.points), np.bool_)
-    leaks = copy_leaks(truth, published, radius_m) + [
-        leak
-        for attack, true_row in _likely(truth, published, radius_m)
-        for leak in run_attack(attack, [Scene(truth, published, true_row, exact, radius_m, None, confined)])[
-            1
-        ]
-    ]
+    leaks = copy_leaks(truth, published, radius_m)
+    for attack, true_row in _likely(truth, published, radius_m):
+        scene = Scene(truth, published, true_row, exact, radius_m, None, confined)
+        leaks += run_attack(attack, [scene])[1]
     return list({leak.check: leak for leak in leaks}.values())
 
 
