@@ -123,7 +123,7 @@ def drawn(values):
     ("header", "values"),
     [
         *((header, range(1, 37)) for header in ("Sec", "SEC_NO", "Section", "LSD", "MTBQ", "Cell")),
-        ("Q", ["NE", "NW", "SE", "SW"]),
+        *((header, ["NE", "NW", "SE", "SW"]) for header in ("Q", "Sec")),
         ("zz", ["NENW", "SWSE", "SE1/4 of NW1/4", "NE¼ SW¼"]),
     ],
 )
@@ -161,6 +161,14 @@ def test_a_number_that_is_posted_on_the_spot_is_not_published(header):
     frame = scattered(300).with_columns(pl.Series(header, drawn(range(1000, 1040))))
     published = hb.protect(frame, radius="1km", key=KEY).data
     assert header not in published.columns or published[header].str.starts_with("p_").all()
+
+
+@pytest.mark.parametrize(
+    ("header", "values"), [("AutoID", range(5000, 5300)), ("Manual ID", ["Upeh7", "Upeh8"])]
+)
+def test_an_id_under_a_header_of_bat_species_gets_a_pseudonym(header, values):
+    frame = scattered(300).with_columns(pl.Series(header, drawn(values)))
+    assert hb.protect(frame, radius="1km", key=KEY).data[header].cast(pl.String).str.starts_with("p_").all()
 
 
 def test_a_township_and_range_is_blanked():

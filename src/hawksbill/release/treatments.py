@@ -102,6 +102,7 @@ _BY_ROLE = {
     Role.NOTE: Decision(Treatment.UPDATE, "now says what was done", Content.NOTES),
 }
 ANSWER = r"(?i)^\s*(?:y|n|yes|no|true|false|s[ií]|sim|n[aã]o|oui|non|ja|nein|nee|unknown|unsure|\?)\s*$"
+_BAT_CODE = r"^\s*(?:[A-Z]{4,7}|NoID|Noise)\s*$"
 _WGS84 = r"(?i)^\s*(?:wgs[ _-]?(?:19)?84|epsg:+4326|4326|world geodetic system,? 1984|\W)+$"
 
 
@@ -136,6 +137,8 @@ def by_header(
             )
         elif squashed(column).endswith("geodeticdatum"):  # any other datum tells the region
             decided[column] = replace(_BY_ROLE[Role.COORDINATES], only=_WGS84)
+        elif squashed(column) in ("autoid", "manualid"):  # species in Kaleidoscope, but ids in a database
+            decided[column] = replace(_BY_ROLE[Role.ID], only=_BAT_CODE)
         elif role in (Role.SITE, Role.EVENT, Role.INDIVIDUAL, Role.ID) and not says_id(column):
             decided[column] = replace(_BY_ROLE[role], only=ANSWER)  # `Nest` can ask whether there is one
         elif role in _BY_ROLE:

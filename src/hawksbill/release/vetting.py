@@ -74,8 +74,8 @@ def by_values(header: str, cells: pl.DataFrame, places: KnownPlaces, *, radius_m
 
 def _divides_squares(header: str, text: pl.Series) -> bool:
     """A land survey's sections and quarters repeat across the map, so scattered points show no dependence."""
-    if _SECTION.fullmatch(squashed(header)):
-        return bool(as_numbers(text).is_between(1, 36).fill_null(False).sum() > 0.9 * len(text))
+    if _SECTION.fullmatch(squashed(header)) and as_numbers(text).is_between(1, 36).sum() > 0.9 * len(text):
+        return True
     return _mostly(text.str.contains(_QUARTERS))
 
 
