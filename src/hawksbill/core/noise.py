@@ -42,7 +42,7 @@ def distance_quantile(probability: float) -> float:
 
 def _uniform(whole: Words, bits: int) -> Floats:
     """The midpoints of 2**bits equal steps, so never 0 or 1."""
-    fraction = whole.astype(np.int64).astype(np.float64)
+    fraction = whole.view(np.int64).astype(np.float64)
     fraction += 0.5
     fraction *= 2.0**-bits
     return fraction

@@ -21,8 +21,11 @@ METRES_PER_DEGREE = RADIUS_M * math.pi / 180
 _SMALL = 0.005
 """Radians below which three terms of a series give tan and arctan to 2e-17."""
 
-_STEPS = 1024  # in a full turn: a table of the tangents of their half angles
-_HALF_TANGENTS = np.tan(np.roll(np.arange(-_STEPS // 2, _STEPS // 2), _STEPS // 2) * (math.pi / _STEPS))
+_STEPS = 1024  # the entries of each table, which negative steps index from its end
+_INDEXED = np.roll(np.arange(-_STEPS // 2, _STEPS // 2), _STEPS // 2)
+_HALF_TANGENTS = np.tan(_INDEXED * (math.pi / _STEPS))
+_KNOTS = 256  # from a tangent of 0 to one of 1
+_ARCTANGENTS = np.arctan(_INDEXED / _KNOTS)
 
 
 def wrap(lon: Floats) -> Floats:
@@ -74,7 +77,9 @@ def travel(lat: Floats, lon: Floats, bearing_turns: Floats, length_m: Floats) ->
     new_lon = _arctan2(east, outward)
     new_lon *= 180 / math.pi
     new_lon += lon
-    return np.arctan(up) * (360 / math.pi), wrap(new_lon)
+    new_lat = _arctan(up)
+    new_lat *= 360 / math.pi
+    return new_lat, wrap(new_lon)
 
 
 def _sin_cos(turns: Floats) -> tuple[Floats, Floats]:
@@ -83,15 +88,35 @@ def _sin_cos(turns: Floats) -> tuple[Floats, Floats]:
     step = np.rint(rest)
     rest -= step
     rest *= math.pi / _STEPS
-    rest = _series(rest, 1 / 3, 2 / 15)
-    tangent = _HALF_TANGENTS[step.astype(np.int64) & (_STEPS - 1)]
-    divisor = 1 - tangent * rest
-    tangent += rest
-    tangent /= divisor
+    tangent = _series(rest, 1 / 3, 2 / 15)
+    if np.count_nonzero(step != 0):  # no move of a few kilometres needs the table
+        entry = _entries(_HALF_TANGENTS, step)
+        divisor = 1 - entry * tangent
+        tangent += entry
+        tangent /= divisor
     scale = 2 / (1 + tangent * tangent)
     tangent *= scale
     scale -= 1
     return tangent, scale
+
+
+def _arctan(tangent: Floats) -> Floats:
+    """In the same way, for tangents from -1 to 1."""
+    knot = np.rint(tangent * _KNOTS)
+    radians = _entries(_ARCTANGENTS, knot)
+    knot *= 1 / _KNOTS
+    rest = tangent - knot
+    knot *= tangent
+    knot += 1
+    rest /= knot
+    radians += _series(rest, -1 / 3, 1 / 5)
+    return radians
+
+
+def _entries(table: Floats, steps: Floats) -> Floats:
+    index = steps.astype(np.int64)
+    index &= _STEPS - 1
+    return table.take(index)
 
 
 def _arctan2(y: Floats, x: Floats) -> Floats:
