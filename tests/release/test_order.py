@@ -1,3 +1,5 @@
+import csv
+import io
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -72,3 +74,27 @@ def test_a_table_beyond_memory_gives_the_same_rows_in_the_same_order(monkeypatch
     monkeypatch.setattr(survey, "HELD_BYTES", 0)
     monkeypatch.setattr("hawksbill.formats.frames.BATCH_ROWS", 700)
     assert protect(frame)[0].data.equals(held)
+
+
+@pytest.mark.parametrize("spills", [False, True])
+@pytest.mark.parametrize(
+    "label", ["x\x9c", 'said "é", twice', "two\nlines", "two\r\nlines", "a\rb", "\ufeffa"]
+)
+@pytest.mark.parametrize(("separator", "end", "codec"), [(",", "\n", "utf-8"), (";", "\r\n", "utf-16")])
+def test_a_shuffled_file_keeps_its_dialect_and_every_cell(
+    tmp_path, monkeypatch, separator, end, codec, label, spills
+):
+    if spills:
+        monkeypatch.setattr(order, "BUCKET_BYTES", 2000)
+    frame = scattered(300).sort("lat").select(pl.lit(label).alias("label"), "lat", "lon", n=pl.int_range(300))
+    source, output = tmp_path / "in.csv", tmp_path / "out.csv"
+    source.write_bytes(frame.write_csv(separator=separator, line_terminator=end).encode(codec))
+    options = {"radius": "1km", "key": KEY, "keep": ["label", "n"]}
+    hb.protect(source, output, **options)
+    text = output.read_bytes().decode(codec)
+    header, *rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+    expected = hb.protect(source, **options).data
+    assert header == expected.columns and text.endswith(end)
+    assert sorted(rows) == sorted([str(cell) for cell in row] for row in expected.rows())
+    assert {row[0] for row in rows} == {label}
+    assert abs(np.corrcoef([int(row[3]) for row in rows], np.arange(300))[0, 1]) < 0.25

@@ -92,6 +92,10 @@ class Source(ABC):
     def check_output(self, path: Path) -> None:
         """Refuse an output name that promises another format."""
 
+    def compact(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Published rows in the form that is quickest to reorder. `write` takes either."""
+        return rows
+
     @abstractmethod
     def write(self, published: Published, path: Path, staging: Staging) -> None:
         """Write the same format and dialect, from the published rows alone."""

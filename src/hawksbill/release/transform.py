@@ -23,6 +23,8 @@ from hawksbill.release.treatments import Treatment
 lazy from hawksbill.release.crosswalk import Crosswalk
 lazy from hawksbill.release.policy.links import Ranks
 
+type Compact = Callable[[pl.DataFrame], pl.DataFrame]
+
 _SAMPLED_ROWS = 20_000  # about how many points the summary's distances and the report's map come from
 
 
@@ -75,11 +77,13 @@ class Transform:
                 ),
             }
 
-    def batches(self, progress: Progress) -> Iterator[pl.DataFrame]:
+    def batches(self, progress: Progress, compact: Compact | None = None) -> Iterator[pl.DataFrame]:
+        """`compact` is applied to rows that must be shuffled."""
         published = self.in_source_order(progress)
-        if self._plan.reorder:
-            return shuffled(published, rows=self._survey.rows, handle=self._survey.table.handle)
-        return published
+        if not self._plan.reorder:
+            return published
+        rows = map(compact, published) if compact else published
+        return shuffled(rows, rows=self._survey.rows, handle=self._survey.table.handle)
 
     def in_source_order(self, progress: Progress) -> Iterator[pl.DataFrame]:
         for rows, result in in_threads(self._publish, self._survey.batches()):

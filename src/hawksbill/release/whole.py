@@ -48,7 +48,8 @@ def publish_whole(
         by_table[survey.table] = Transform(survey, plan, methods, own, crosswalk)
     transforms = {table: by_table[table] for table in source.tables if table in by_table}
 
-    published = {table: transform.batches(progress) for table, transform in transforms.items()}
+    compact = source.compact if output else None
+    published = {table: transform.batches(progress, compact) for table, transform in transforms.items()}
     data = None
     if output:
         source.write(published, output, staging)

@@ -12,11 +12,11 @@ import numpy as np
 import polars as pl
 
 from hawksbill.core.threads import in_threads
-from hawksbill.formats.cells import as_text
 from hawksbill.formats.source import Published, Source, Table
 from hawksbill.formats.tables import files, limits, margins, text
+from hawksbill.formats.tables.delimited_writer import DelimitedWriter
 from hawksbill.formats.tables.dialect import Layout, sniff
-from hawksbill.formats.tables.header import check_width, distinct_names, span
+from hawksbill.formats.tables.header import check_width, distinct_names
 from hawksbill.formats.tables.limits import MAX_ROW_BYTES
 from hawksbill.formats.tables.rows import RowReader
 from hawksbill.formats.tables.scan import Counts, Rows, regular_rows
@@ -212,45 +212,7 @@ class DelimitedTable(Table):
 
     def write_to(self, stream: IO[bytes], batches: Iterable[pl.DataFrame]) -> None:
         """Write the batches in this table's dialect, under its own spelling of their headers."""
-        dialect = self._dialect
-        stream.write(dialect.encoding.mark)
-        if dialect.hint:
-            stream.write(f"sep={dialect.separator}{dialect.line_end}".encode(dialect.encoding.codec))
-        spelling = dict(zip(self.columns, self.layout.headers, strict=True))
-        unnamed = self.columns[span(self.layout.headers) :]  # a separator that ends each line stays there
-        for number, rows in enumerate(batches):
-            batch = rows[sorted(rows.columns, key=unnamed.__contains__)]
-            if number == 0 and self.layout.skip_lines:
-                header = [pl.Series(c, [spelling.get(c, c) or None], pl.String) for c in batch.columns]
-                self._write_rows(stream, pl.DataFrame(header))
-            self._write_rows(stream, batch)
-
-    def _write_rows(self, stream: IO[bytes], batch: pl.DataFrame) -> None:
-        dialect = self._dialect
-        write = partial(
-            pl.DataFrame([self._writable(column) for column in batch]).write_csv,
-            include_header=False,
-            separator=dialect.separator,
-            line_terminator=dialect.line_end,
-            quote_char=dialect.quote or '"',
-            quote_style="necessary" if dialect.quote else "never",
-            float_scientific=None if all(map(_prints_plainly, batch)) else False,
-            decimal_comma=dialect.decimal_comma,
-        )
-        if dialect.encoding.codec != "utf-8":
-            stream.write(write().encode(dialect.encoding.codec, "replace"))
-            return
-        try:
-            write(stream)
-        except OSError as error:  # Polars gives the system's words, but not where Python does
-            raise OSError(error.errno, str(error)) from None
-
-    def _writable(self, column: pl.Series) -> pl.Series:
-        if column.dtype.is_numeric():
-            return column.fill_nan(None) if column.dtype.is_float() and column.is_nan().any() else column
-        if self._dialect.quote:
-            return as_text(column)
-        return as_text(column).str.replace_many([self._dialect.separator, "\r", "\n"], [" "] * 3)
+        DelimitedWriter(self.layout, self.columns).write(stream, batches)
 
 
 def _gathered(parts: Iterable[_Part]) -> Iterator[list[_Part]]:
@@ -265,20 +227,13 @@ def _gathered(parts: Iterable[_Part]) -> Iterator[list[_Part]]:
         yield gathered
 
 
-def _prints_plainly(column: pl.Series) -> bool:
-    """Whether Polars' default format, which is twice as fast, gives neither an exponent nor a trailing `.0`."""
-    if not column.dtype.is_float():
-        return True
-    numbers = column.to_numpy()
-    return not ((np.abs(numbers) < 1e-5) | (numbers == np.rint(numbers))).any()
-
-
 class DelimitedFile(Source):
     def __init__(self, path: Path) -> None:
         self._table = DelimitedTable(
             path.name, partial(files.open_bytes, path), size_bytes=files.unpacked_size(path)
         )
         self.tables = [self._table]
+        self._writer = DelimitedWriter(self._table.layout, self._table.columns)
 
     @property
     def left_out(self) -> Sequence[str]:  # type: ignore[override]
@@ -287,6 +242,9 @@ class DelimitedFile(Source):
     def check_output(self, path: Path) -> None:
         files.check_suffix(path, files.DELIMITED, kind="delimited text")
 
+    def compact(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return self._writer.as_lines(rows)
+
     def write(self, published: Published, path: Path, staging: Staging) -> None:
         with files.packing(staging.create(path), path) as stream:
-            self._table.write_to(stream, published[self._table])
+            self._writer.write(stream, published[self._table])
