@@ -1,5 +1,6 @@
 import json
 
+import geopandas
 import numpy as np
 import polars as pl
 import pytest
@@ -173,6 +174,7 @@ def test_the_command_reads_the_statement_and_needs_no_key(release, tmp_path):
         ('"per"', '"within": "land", "per"', "'within'"),
         ('"radius_m": 1000.0', '"radius_m": "x"', "lacks the numbers"),
         ("```json", "", "JSON block"),
+        ('"per"', '"crs": "+init=grids/own:1", "per"', "no code for the CRS"),
     ],
 )
 def test_a_statement_that_cannot_be_modelled_is_refused(release, tmp_path, old, new, said):
@@ -198,3 +200,45 @@ def test_bad_options_are_refused(release, tmp_path):
         hb.density(tmp_path / "true.csv")
     with pytest.raises(hb.InputError, match="per place or per record"):
         hb.density(tmp_path / "true.csv", radius="1km", per="dataset")
+
+
+def in_metres(crs):
+    lat, lon = colonies(200)
+    return geopandas.GeoSeries.from_xy(lon, lat, crs=4326).to_crs(crs)
+
+
+def protect_table(points, folder, crs):
+    pl.DataFrame({"x": points.x.to_numpy(), "y": points.y.to_numpy()}).write_csv(folder / "true.csv")
+    return hb.protect(folder / "true.csv", folder / "public.csv", radius="1km", crs=crs)
+
+
+def test_the_statement_names_the_crs_and_density_uses_it(tmp_path):
+    release = protect_table(in_metres(32648), tmp_path, "UTM 48N")
+    assert "The coordinate reference system is EPSG:32648." in release.statement
+    assert hb.density(release.output).data.equals(hb.density(release.output, crs="EPSG:32648").data)
+
+
+def test_a_statement_in_degrees_names_no_crs(release):
+    assert "crs" not in statement_path(release).read_text("utf-8")
+
+
+def test_a_crs_that_is_centred_on_the_place_stays_out_of_the_statement(tmp_path):
+    own = "+proj=aeqd +lat_0=2.31612 +lon_0=102.07041 +datum=WGS84"
+    release = protect_table(in_metres(own), tmp_path, own)
+    assert "no public code" in release.statement
+    assert "2.316" not in release.statement
+    with pytest.raises(hb.InputError, match="add --crs"):
+        hb.density(release.output)
+    assert hb.density(release.output, crs=own).rows == 200
+
+    in_metres(own).to_file(tmp_path / "true.gpkg")  # this is published in degrees
+    assert "crs" not in hb.protect(tmp_path / "true.gpkg", tmp_path / "public.gpkg", radius="1km").statement
+
+
+def test_a_converted_map_file_is_read_in_its_own_crs(tmp_path):
+    in_metres(32648).to_file(tmp_path / "true.gpkg")
+    release = hb.protect(tmp_path / "true.gpkg", tmp_path / "public.gpkg", radius="1km")
+    assert '"crs": "EPSG:32648"' in release.statement
+    converted = geopandas.read_file(release.output).to_crs(32647)
+    estimate = hb.density(converted, statement=release.statement_path)
+    assert total_variation(estimate.data, hb.density(release.output).data) < 0.01

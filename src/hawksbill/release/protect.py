@@ -18,7 +18,7 @@ from hawksbill.release.pipeline import Progress, no_progress
 from hawksbill.release.policy.rules import Policy, choose_policy
 from hawksbill.release.prepare import Request
 from hawksbill.release.result import Release
-from hawksbill.release.statement import write_statement
+from hawksbill.release.statement import systems_of, write_statement
 from hawksbill.release.treatments import Choices
 from hawksbill.release.whole import publish_whole
 from hawksbill.store.keys import KeyLike, key_paths, resolve_key
@@ -101,7 +101,9 @@ def protect(
             raise InputError("The input changed while it was being read. Run this again.")
 
         past = history.record(done.methods, secret, dataset=dataset, own_key=key is None, dry_run=dry_run)
-        statement = write_statement(done.methods, [table.columns for table in done.tables], past.sentence)
+        systems = systems_of(source.tables if source else parts.parts[:1] if parts else (), crs)
+        columns = [table.columns for table in done.tables]
+        statement = write_statement(done.methods, columns, past.sentence, systems)
         if output:
             staging.create(statement_path(output)).write(statement.encode())
         if pairs and crosswalk:

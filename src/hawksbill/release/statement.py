@@ -12,6 +12,8 @@ from hawksbill.core.grid import Generalisation
 from hawksbill.core.guarantee import COVERAGE, Guarantee
 from hawksbill.core.units import counted, spoken
 from hawksbill.errors import InputError
+from hawksbill.formats.locate.crs import open_crs
+from hawksbill.formats.source import Table
 from hawksbill.release.methods import Method
 from hawksbill.release.names import meaning_of
 from hawksbill.release.plan import Plan
@@ -19,6 +21,10 @@ from hawksbill.release.settings import Publish
 from hawksbill.release.stamps import RANDOMISED
 from hawksbill.release.steady import STEADY_TIMES
 from hawksbill.release.treatments import Decision, Treatment
+lazy from hawksbill.formats.gis.systems import read_crs
+
+CRS_CODE = re.compile(r"\w+:\w+")
+_DEGREES, _NO_CODE = "EPSG:4326", "a system with no public code"
 
 _HOW = {
     "place": "Each record was assigned to a place, a cell about {side} across in a grid at a secret offset. The "
@@ -103,8 +109,24 @@ def settings_of(methods: Sequence[Method]) -> dict[str, Any]:
     return each[0] if len(each) == 1 else {"mechanism": "policy", "settings": each}
 
 
+def systems_of(tables: Iterable[Table], crs: str | None) -> list[str]:
+    """The CRSs that these tables are published in. Only a code is told: a definition can be centred on the place."""
+
+    def named(table: Table) -> str:
+        system = open_crs(crs or table.declared_crs)
+        if system is None or getattr(table, "changes_crs", False):
+            return _DEGREES
+        code = read_crs(table.name, system.wkt) or ""
+        return code if CRS_CODE.fullmatch(code) else _NO_CODE
+
+    return list(dict.fromkeys(map(named, tables)))
+
+
 def write_statement(
-    methods: Sequence[Method], tables: Sequence[Mapping[str, Decision]], history: str | None
+    methods: Sequence[Method],
+    tables: Sequence[Mapping[str, Decision]],
+    history: str | None,
+    systems: Sequence[str],
 ) -> str:
     def each(paragraph: Iterable[str]) -> str:
         texts = list(zip(methods, paragraph, strict=True))
@@ -114,8 +136,12 @@ def write_statement(
 
     pers = {method.setting.per: None for method in methods if isinstance(method.setting, Guarantee)}
     settings = {"format": "hawksbill statement", "hawksbill": __version__} | settings_of(methods)
+    how = f"{_POLICY}\n\n" * (len(methods) > 1) + each(map(_how, methods))
+    if list(systems) != [_DEGREES]:
+        how = f"The coordinate reference system is {' or, by layer, '.join(systems)}.\n\n{how}"
+        settings["crs"] = systems[0] if len(systems) == 1 else systems
     sections = {
-        "Methods": f"{_POLICY}\n\n" * (len(methods) > 1) + each(map(_how, methods)),
+        "Methods": how,
         "The promise": each(_bullets(_promise(method)) for method in methods),
         "What it does not cover": _bullets([*map(_WEAKNESS.get, pers), *_LIMITS, history]),
         "Other columns": _bullets(_columns(tables)),

@@ -15,10 +15,11 @@ from hawksbill.core.guarantee import Guarantee, Per
 from hawksbill.errors import InputError
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.locate import Layout
+from hawksbill.formats.opening import input_paths
 from hawksbill.store.staging import Staging, statement_path
 from hawksbill.utility.channel import Channel, Window
 from hawksbill.utility.plane import Cloud
-from hawksbill.utility.settings import release_guarantee
+from hawksbill.utility.settings import release_crs, release_guarantee
 from hawksbill.utility.study import Records
 from hawksbill.utility.unmixing import unmix
 
@@ -91,17 +92,18 @@ def density(
     The result is in `.data`, and in the CSV file `output` if one is named.
     The options are those of `hawksbill density`.
     """
-    inputs = [Path(published)] if isinstance(published, str | os.PathLike) else []
-    beside = [path for path in map(statement_path, (each.absolute() for each in inputs)) if path.exists()]
-    statements = [Path(statement)] if statement else beside
+    inputs = input_paths(published)
+    beside = (path for path in (statement_path(each.absolute()) for each in inputs) if path.exists())
+    stated = Path(statement) if statement else next(beside, None)
     output = None if output is None else Path(output)
-    with Staging(force=force, inputs=[*inputs, *statements]) as staging:
+    with Staging(force=force, inputs=[*inputs, *input_paths(stated)]) as staging:
         if output:
             if output.suffix.lower() != ".csv":
                 raise InputError(f"The estimate is a CSV table, so {output} must end in .csv.")
             staging.check(output)
-        points = Records.read(published, Layout(lat, lon, crs, hemisphere)).points
-        guarantee = release_guarantee(statements, radius=radius, level=level, epsilon=epsilon, per=per)
+        layout = Layout(lat, lon, crs or release_crs(stated, published), hemisphere)
+        points = Records.read(published, layout).points
+        guarantee = release_guarantee(stated, radius=radius, level=level, epsilon=epsilon, per=per)
         result = _estimate(points, guarantee, cell, output)
         if output:
             result.data.write_csv(staging.create(output), float_scientific=False)

@@ -1,34 +1,45 @@
-"""The noise that a release was made with, from its statement or from what the user says."""
+"""The noise and the CRS of a release, from its statement or from what the user says."""
 
 from pathlib import Path
 from typing import Any
 
 from hawksbill.core.guarantee import Guarantee
 from hawksbill.errors import InputError
-from hawksbill.release.statement import read_settings
+from hawksbill.formats.opening import open_source
+from hawksbill.release.statement import CRS_CODE, read_settings
 
-_ABOUT_THE_FILE = {"format", "hawksbill"}
+_ABOUT_THE_FILE = {"format", "hawksbill", "crs"}
 _MOST_CHARACTERS = 1_000_000
 
 
-def release_guarantee(statements: list[Path], **said: Any) -> Guarantee:
+def release_crs(statement: Path | None, published: Any) -> str | None:
+    """The statement's CRS, unless the file has its own, as it has after a GIS converts it."""
+    crs = statement and _last_json_block(statement).get("crs")
+    if not crs or any(table.declared_crs for table in open_source(published).tables):
+        return None
+    if not (isinstance(crs, str) and CRS_CODE.fullmatch(crs)):  # a definition could name a file to open
+        raise InputError(f"{statement} gives no code for the CRS. Ask its publisher, and add --crs.")
+    return crs
+
+
+def release_guarantee(statement: Path | None, **said: Any) -> Guarantee:
     """From the statement if there is one, and otherwise from the options."""
     if said["per"] == "dataset":
         raise InputError("Density needs noise per place or per record, so --per must be one of those.")
     said = {name: value for name, value in said.items() if value is not None}
-    if not statements:
+    if not statement:
         if not said.keys() & {"radius", "epsilon"}:
             raise InputError(
                 "No statement lies beside the published points. Name it with --statement, "
                 "or give the release's --radius, with its --level and --per if they are not the defaults."
             )
         return Guarantee.parse(**said)
-    stated = _stated(statements[0])
+    stated = _stated(statement)
     unsaid: dict[str, Any] = {"per": stated.per}
     if "epsilon" not in said:
         unsaid |= {"radius": f"{stated.radius_m:.9f}m", "level": stated.level}
     if said and Guarantee.parse(**unsaid | said) != stated:
-        raise InputError(f"The options disagree with {statements[0]}. Leave them out: it has the settings.")
+        raise InputError(f"The options disagree with {statement}. Leave them out: it has the settings.")
     return stated
 
 
