@@ -17,13 +17,6 @@ def to_spots(points: Floats) -> Spots:
     return Spots(np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x)))
 
 
-def plane(origin: Floats) -> Floats:
-    """Two unit vectors along the ground at a point, as rows."""
-    first = np.cross(origin, np.eye(3)[np.abs(origin).argmin()])
-    axes = np.stack([first, np.cross(origin, first)])
-    return axes / length(axes)[:, None]
-
-
 def cell_keys(points: Floats, side_m: float) -> Ints:
     """A number for the cube that each point is in."""
     keys: Ints = np.floor(points / side_m).astype(np.int64) @ np.array([2_654_435_761**2, 2_654_435_761, 1])

@@ -56,6 +56,13 @@ def length(vectors: Floats) -> Floats:
     return metres
 
 
+def ground_axes(origin: Floats) -> Floats:
+    """Two unit vectors along the ground at a point in space, as rows."""
+    first = np.cross(origin, np.eye(3)[np.abs(origin).argmin()])
+    axes = np.stack([first, np.cross(origin, first)])
+    return axes / length(axes)[:, None]
+
+
 def apart_m(guesses: Floats, true: Floats) -> Floats:
     """How far apart points in space are, once each guess is lifted to the surface."""
     return length(guesses * (MEAN_RADIUS_M / np.maximum(length(guesses), 1))[..., None] - true)

@@ -14,6 +14,7 @@ from hawksbill.formats.headers import squashed
 from hawksbill.release import dependence, patterns
 from hawksbill.release.guard import KnownPlaces
 from hawksbill.release.names import Meaning, Role, asks_for_name, asks_for_taxon, meaning_of
+from hawksbill.release.stripes import find_stripes
 from hawksbill.release.treatments import Content, Decision, Treatment, withhold
 
 _FEWEST_CELLS = 20  # below this, no test can show a column harmless
@@ -38,6 +39,7 @@ _KNOWN = {
 }
 _SHOWN_HARMLESS = "its values do not predict the position"
 _PREDICTS = withhold("its values predict the position")
+_REPEATS = withhold("its values follow stripes across the map, as the digits of a coordinate do")
 _TOO_FEW = withhold("too few values to show that it is harmless")
 _TOO_UNIFORM = withhold("it barely varies, so it could describe the place")
 _FREE_TEXT = withhold("free text can say where")
@@ -101,6 +103,8 @@ def _numbers(meaning: Meaning, cells: pl.DataFrame, radius_m: float) -> Decision
         or dependence.copy_strength(values, lat, lon) > 0.9
     ):
         return _PREDICTS
+    if not likely and find_stripes(values, lat, lon):
+        return _REPEATS
     # Within one place, an elevation is a constant with some noise, which no test of dependence can see.
     low, middle, high = np.sort(values)[np.array([1, 5, 9]) * len(values) // 10]
     one_place = np.mean(distance_m(lat, lon, lat[:1], lon[:1]) < 2 * radius_m) >= 0.9
@@ -184,9 +188,11 @@ def _categories(header: str, text: pl.Series, cells: pl.DataFrame, places: Known
     if (counts["count"].filter(~plain) > 0.95 * len(text)).any():
         return _TOO_UNIFORM
     codes = cells["text"].rank("dense").to_numpy().astype(np.int64) - 1
-    strength = dependence.category_dependence(codes, cells["lat"].to_numpy(), cells["lon"].to_numpy())
-    if strength > dependence.limit(len(cells)):
+    lat, lon = cells["lat"].to_numpy(), cells["lon"].to_numpy()
+    if dependence.category_dependence(codes, lat, lon) > dependence.limit(len(cells)):
         return _PREDICTS
+    if find_stripes(codes, lat, lon):
+        return _REPEATS
     return Decision(Treatment.KEEP, _SHOWN_HARMLESS, vetted=frozenset(values.filter(usable)))
 
 

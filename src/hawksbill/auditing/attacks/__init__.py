@@ -10,6 +10,7 @@ from hawksbill.auditing.attacks import (
     order,
     region,
     rings,
+    stripes,
     times,
     zones,
 )
@@ -28,6 +29,7 @@ ATTACKS = (
     order.ROW_ORDER,
     times.INTERPOLATION,
     columns.COLUMNS,
+    stripes.STRIPES,
     home.HOME,
     zones.ZONE,
 )

@@ -8,11 +8,10 @@ import numpy as np
 import polars as pl
 lazy from scipy.optimize import least_squares
 
-from hawksbill.auditing import space
 from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats, Ints, sample
-from hawksbill.core.sphere import METRES_PER_DEGREE, length, to_space
+from hawksbill.core.sphere import METRES_PER_DEGREE, ground_axes, length, to_space
 from hawksbill.core.units import spoken
 from hawksbill.formats import notation
 from hawksbill.formats.cells import as_numbers
@@ -124,7 +123,7 @@ def _fit_distance(values: Floats, true: Floats) -> tuple[Surface, float] | None:
     nearest = true[once[0]]
     if correlation(ranks(values[once]), ranks(length(true[once] - nearest))) < 0.7:
         return None
-    axes = space.plane(nearest)
+    axes = ground_axes(nearest)
     unit_m = length(true - nearest).mean() / values.mean()
 
     def predicted(fit: Floats, points: Floats) -> Floats:

@@ -6,13 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
-from hawksbill.auditing import space
 from hawksbill.auditing.attacks.averaging import gathered, targets
 from hawksbill.auditing.attacks.linking import Groups, links
 from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats, Ints
-from hawksbill.core.sphere import length
+from hawksbill.core.sphere import ground_axes, length
 
 _MOST_GROUPS = 100
 _FEWEST_TO_HALVE = 20
@@ -23,7 +22,7 @@ _RIM = 0.005  # of the circle's radius
 def circle_centres(points: Floats) -> Floats:
     """The centres of the smallest disc that holds the points, and of the one with most of them on its rim."""
     origin = points.mean(axis=0)
-    axes = space.plane(origin)
+    axes = ground_axes(origin)
     flat = (points - origin) @ axes.T @ np.array([1, 1j])
     outer = flat[np.unique((flat[:, None] * _BEARINGS).real.argmax(axis=0))]
     a, b, c = outer[_triples(len(outer))].T

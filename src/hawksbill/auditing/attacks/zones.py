@@ -7,7 +7,7 @@ import numpy as np
 from hawksbill.auditing import space
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats, Ints
-from hawksbill.core.sphere import apart_m, length
+from hawksbill.core.sphere import apart_m, ground_axes, length
 
 _MOST_ZONES = 200
 _FEWEST_TO_PROVE = 6
@@ -53,7 +53,7 @@ def _zones(middles: Floats, hidden: Ints, radius_m: float) -> Ints:
 def _centre(rim: Floats) -> Floats:
     """Of the least-squares circle (Kåsa's fit), without the fixes that fell far outside it."""
     origin = rim.mean(axis=0)
-    axes = space.plane(origin)
+    axes = ground_axes(origin)
     flat = kept = (rim - origin) @ axes.T
     for _ in range(3):
         design = np.column_stack([2 * kept, np.ones(len(kept))])
