@@ -47,7 +47,7 @@ def find_stripes(values: Floats | Ints, lat: Floats, lon: Floats) -> Stripes | N
     points = to_space(lat[once], lon[once])
     patch = _densest(points)
     rows, points = once[patch], points[patch]
-    turns = ranks(values[rows]) / len(rows)
+    turns = ranks(values[rows].astype(np.float64)) / len(rows)
     axes = ground_axes(points.mean(axis=0) + 1)
     flat = points @ axes.T
     flat -= flat.mean(axis=0)

@@ -29,7 +29,10 @@ def _stripes(scene: Scene) -> Iterator[Guesses]:
             seen, true = scene.seen[rows], scene.true[rows]
             guesses = seen - np.outer(stripes.off_m(seen), stripes.wave * stripes.period_m)
             width_m = float(np.median(np.abs(stripes.off_m(true))))
-            leak = f"gives a true coordinate to within {spoken(max(width_m, 1))}, but for whole steps of {spoken(stripes.period_m)}"
+            leak = (
+                f"gives a true coordinate to within {spoken(max(width_m, 1))},"
+                f" but for whole steps of {spoken(stripes.period_m)}"
+            )
             telling = width_m <= NEAR * scene.radius_m / np.sqrt(2)
             yield Guesses(guesses, true, scene.draw[rows], (column,), leak=leak if telling else None)
 
