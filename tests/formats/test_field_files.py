@@ -76,6 +76,12 @@ def test_headers_and_footers_give_the_clean_result(tmp_path, suffix, text):
     [
         ("species,Position,,eggs\n,N,E,", ["species", "N", "E", "eggs"]),
         ("Linggi nests,Season,Draft,Ada Lim\nspecies,N,E,eggs", ["species", "N", "E", "eggs"]),
+        ("Linggi nests,Season,Draft,Ada Lim\n,N,E,", ["column 1", "N", "E", "column 4"]),
+        ("Linggi nests,Season,Draft,Ada Lim\n\n,N,E,", ["column 1", "N", "E", "column 4"]),
+        ("Linggi nests, first season, draft, Ada Lim\n,N,E,", ["column 1", "N", "E", "column 4"]),
+        ("Linggi nests,,,\n,N,E,", ["column 1", "N", "E", "column 4"]),
+        ("Linggi nests,Season,Draft,Ada Lim\n,Enlem,Boylam,", ["column 1", "Enlem", "Boylam", "column 4"]),
+        ("Linggi nests,Season,Draft,Ada Lim\nвид,широта,долгота,n", ["вид", "широта", "долгота", "n"]),
         ("Linggi nests,,,\n,lat,lon,eggs", ["column 1", "lat", "lon", "eggs"]),
         ("species,,GPS,\n,lat,lon,eggs", ["species", "lat", "lon", "eggs"]),
         ("Beach:,,,Linggi\n,lat,lon,", ["column 1", "lat", "lon", "column 4"]),
@@ -96,12 +102,20 @@ def test_only_labels_over_groups_join_the_header(tmp_path, suffix, top, columns)
         "Linggi nests,Draft,,\n,lat,lon,eggs",
         "Linggi nests,,,Ada Lim\n,lat,lon,",
         "Linggi nests,Draft,,\n,N,E,eggs",
+        "Linggi nests,2024,,\n,lat,lon,eggs",
     ],
 )
 def test_a_title_that_could_name_columns_is_refused(tmp_path, suffix, top):
     with pytest.raises(InputError, match="could be a title") as error:
         protect(saved(tmp_path, f"{top}\n{BODY}", suffix))
     assert "Linggi" not in str(error.value)
+
+
+@both_formats
+@pytest.mark.parametrize("record", ["Sanderling,N,E,", "Sanderling,North,East,4", "Sanderling,Y,X,4"])
+def test_sides_in_a_record_make_no_header(tmp_path, suffix, record):
+    (table,) = open_source(saved(tmp_path, f"species,facing,wind,eggs\n{record}\n{record}\n", suffix)).tables
+    assert table.columns == ["species", "facing", "wind", "eggs"]
 
 
 @both_formats

@@ -1,5 +1,6 @@
 """What numbers, dates and coordinates look like inside a cell or a line of text."""
 
+import re
 import unicodedata
 
 import polars as pl
@@ -52,6 +53,16 @@ _LOOKALIKES = (
     rf"|{_SHORT}(?:[-–]| [-–] | to | ?[x×±] ?){_SHORT}(?:{_UNIT})?)\s*$"
     r"|^[\p{L} .]*(?i:gps\W{0,3}(?:[23]-?d|[0-9]{1,2}))\b[\p{L} .]*$"
 )
+_POINT = re.compile(
+    r"(?<![\w.])[NSEW]?\d+[.,]\d{3,}(?![.\d])"  # 5.731
+    r"|\d\s*[°º˚d]\s*\d+[\d.,]*\s*['′’m]|\d\s*[°º˚]\s*[NSEW]\b"  # 5°43', 5°S
+    r"|\d\.\d+[\s,;]+-?\d+\.\d|POINT\s*Z?\s*\(\s*-?\d"  # 5.7, 102.3
+)
+
+
+def has_point(cell: str) -> bool:
+    """Whether one cell is written as a coordinate is, so that its row is no header."""
+    return bool(_POINT.search(cell[:200]))
 
 
 def has_coordinates(text: pl.Series) -> pl.Series:

@@ -16,7 +16,14 @@ from hawksbill.formats.locate.axis import LAT, LON, Axis
 from hawksbill.formats.locate.crs import Crs, open_crs
 from hawksbill.formats.locate.datums import datum_column, other_datums
 from hawksbill.formats.locate.layout import Layout, named_column
-from hawksbill.formats.locate.names import Candidate, Rank, candidates, lon_comes_first, may_be_width
+from hawksbill.formats.locate.names import (
+    Candidate,
+    Rank,
+    axis_columns,
+    candidates,
+    lon_comes_first,
+    may_be_width,
+)
 from hawksbill.formats.locate.numbers import parse_lengths, tidy
 from hawksbill.formats.locate.pairs import declared_srid, pair_form
 from hawksbill.formats.locate.parts import with_parts
@@ -24,8 +31,8 @@ from hawksbill.formats.locate.position import Position, lacks_position
 from hawksbill.formats.locate.sides import with_sides
 from hawksbill.formats.locate.thousands import shows_decimals
 from hawksbill.formats.locate.vocabulary import VOCABULARY
+from hawksbill.formats.notation import has_point
 from hawksbill.formats.source import Table
-from hawksbill.formats.tables.header import has_point, names_axes
 
 _SAMPLE_ROWS = 1000
 _FEWEST_PAST_180 = 3
@@ -139,7 +146,7 @@ def _choose(table: Table, sample: pl.DataFrame, layout: Layout, crs: Crs | None)
 
 def _why_none(sample: pl.DataFrame) -> str:
     lines = [sample.columns[0], *as_text(sample[:20, 0]).drop_nulls()] if sample.width == 1 else []
-    if any(names_axes(line.split()) for line in lines):
+    if any(len(axis_columns(line.split())) > 1 for line in lines):
         return "Its columns seem to be separated by spaces. Save it with commas or tabs between them."
     options = "--lat and --lon (the same column twice, if it holds both)."
     for column in sample:

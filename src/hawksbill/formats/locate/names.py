@@ -12,6 +12,10 @@ from hawksbill.formats.locate.vocabulary import VOCABULARY, meanings
 
 _LISTS = {name: set(entries) for name, entries in VOCABULARY["position"].items()}
 _AXES, _WEAK_AXES = meanings("axis"), meanings("weak_axis")
+_OF_POSITIONS = {*_AXES, *_WEAK_AXES}.union(
+    *(_LISTS[name] for name in ("notation", "qualifiers", "one_cell", "label"))
+)
+_LONGEST_HEADER = 200
 _SIDES = {"lat": {"n", "s", "north", "south"}, "lon": {"e", "w", "east", "west"}}
 _FROM_SP = {"coordsx1": ("coords", "x"), "coordsx2": ("coords", "y")}  # as R's sp package names them
 _AFFIX = "|".join(
@@ -70,6 +74,7 @@ def header_words(column: str) -> tuple[str, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=4096)
 def read_header(column: str) -> Header | None:
     """What the header says, if it names exactly one axis."""
     found = header_words(column)
@@ -90,6 +95,21 @@ def candidates(columns: Sequence[str]) -> list[Candidate]:
     headers = [header for column in columns if (header := read_header(column))]
     cells = [Candidate(c, c, _rank(header_words(c), Rank.ONE_CELL)) for c in columns if _may_hold_both(c)]
     return sorted([*_pairs(headers), *cells], key=lambda candidate: candidate.rank)
+
+
+def axis_columns(row: Sequence[str]) -> list[int]:
+    """Where a row that may be a header has its likeliest pairs of axes, or a cell that names both."""
+    cells = [cell[:_LONGEST_HEADER] for cell in row]
+    found = candidates(list(dict.fromkeys(cells)))
+    found = [each for each in found if each.lat != each.lon or lon_comes_first(each.lat) is not None]
+    best = {column for each in found if each.rank == found[0].rank for column in (each.lat, each.lon)}
+    return [at for at, cell in enumerate(cells) if cell in best]
+
+
+def labels_position(label: str) -> bool:
+    """Whether a label over several columns says no more than `GPS position` does."""
+    found = {word for word in header_words(label) if not word.isdigit()}
+    return bool(found) and found <= _OF_POSITIONS
 
 
 def axis_pairs(columns: Sequence[str]) -> set[str]:

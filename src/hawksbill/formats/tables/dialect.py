@@ -13,10 +13,10 @@ from typing import Any
 import polars as pl
 
 from hawksbill.errors import InputError
+from hawksbill.formats.locate.names import axis_columns
 from hawksbill.formats.tables import margins, text
 from hawksbill.formats.tables.files import Opener
 from hawksbill.formats.tables.header import (
-    axis_columns,
     check_width,
     find_header,
     names_axes,
@@ -158,7 +158,7 @@ def _fewest_cells(headers: list[str], rows: list[list[str]]) -> int | None:
     """As in eBird's personal download: most rows are short, by varying amounts, and none ends in a blank."""
     short = [len(row) for row in rows if len(row) < span(headers)]
     trimmed = 2 * len(short) > len(rows) and len(set(map(len, rows))) > 1 and all(row[-1] for row in rows)
-    return axis_columns(headers)[-1] + 1 if trimmed and names_axes(headers) else None
+    return axes[-1] + 1 if trimmed and (axes := axis_columns(headers)) else None
 
 
 def _first_lines(name: str, opener: Opener, encoding: text.Encoding) -> list[str]:

@@ -6,27 +6,14 @@ from itertools import pairwise
 from statistics import median_low
 
 from hawksbill.errors import InputError
-from hawksbill.formats.headers import words
+from hawksbill.formats.locate.names import axis_columns, labels_position
+from hawksbill.formats.locate.numbers import COMPASS
+from hawksbill.formats.notation import has_point
 from hawksbill.formats.tables.limits import MAX_COLUMNS, MAX_TITLE_ROWS
 
 type Row = Sequence[str]
 
-# These only tell a header from a title. Which columns are the coordinates is decided elsewhere.
-_AXIS_PAIRS = [
-    ("(decimal|gps)?lat.*|breite.*", "(decimal|gps)?(lon|lng).*|lange.*"),
-    ("y|north(ing)?", "x|east(ing)?"),
-]
-_AXIS_WORD = re.compile("|".join(axis for pair in _AXIS_PAIRS for axis in pair))
-_GROUP_WORD = re.compile(
-    r"gps|geo.*|[ck]oord.*|posi[tcz].*|loca[tl].*|ubicacion|standort|point|site|nest|grid|utm|wgs|\d+"
-    r"|dec(imal)?|deg(rees)?|dd|dms|of|in"
-)
 _NUMBER = re.compile(r"\s*[-+−(]?[NSEW]?\s?[.,]?\d[-+\d\s.,:;/)TZNSEW]*")
-_POINT = re.compile(
-    r"(?<![\w.])[NSEW]?\d+[.,]\d{3,}(?![.\d])"  # 5.731
-    r"|\d\s*[°º˚d]\s*\d+[\d.,]*\s*['′’m]|\d\s*[°º˚]\s*[NSEW]\b"  # 5°43', 5°S
-    r"|\d\.\d+[\s,;]+-?\d+\.\d|POINT\s*Z?\s*\(\s*-?\d"  # 5.7, 102.3
-)
 _YEAR = re.compile(r"\s*(19|20)\d\d\s*")
 
 
@@ -68,15 +55,16 @@ def _names_blanks(name: str, upper: Row, lower: Row, records: Sequence[Row]) -> 
     used = {at for row in records for at, cell in enumerate(row) if cell.strip()}
     blanks = sum(bool(above) and not lower[at] and at in used for at, above in enumerate(upper))
     columns = axis_columns(lower)
-    if len(columns) < 2 and not names_axes(upper):  # they may go by names such as N and E
+    if len(columns) < 2 and not axis_columns(upper):  # they may go by names that only the user knows
         columns = [at for at in _point_columns(records) if at < len(lower) and lower[at]]
     axes, labels = [lower[at] for at in columns], {upper[at] for at in columns} - {""}
-    if blanks + bool(labels) < 2 or _is_comment(upper) or upper[0].endswith(":"):
+    if blanks + bool(labels) < 2 or _is_comment(upper) or _is_prose(upper) or upper[0].endswith(":"):
         return False
     several = len(labels) > 1 and len(set(axes)) < len(axes)  # as Start and End do
-    fitting = any(all(_GROUP_WORD.fullmatch(w) or _AXIS_WORD.fullmatch(w) for w in words(x)) for x in labels)
-    if len(axes) < 2 or several or fitting:
+    if len(axes) < 2 or several or any(map(labels_position, labels)):
         return True
+    if len(labels) > 1:  # a pair has one label
+        return False
     raise InputError(
         f"{name}: the row above the header could be a title, or the names that the header leaves blank. "
         "Give every column a name in the row that names the coordinates."
@@ -106,7 +94,7 @@ def _header_with_axes(rows: dict[int, Row], usual: int) -> int | None:
     for index, row in rows.items():
         if is_data(row):
             widest_data = max(widest_data, 0 if _is_comment(row) else _filled(row))
-        elif _filled(row) >= max(usual, widest_data + 1) and names_axes(row) and not _is_prose(row):
+        elif _filled(row) >= max(usual, widest_data + 1) and _heads_axes(rows, index):
             return index
     return None
 
@@ -117,16 +105,26 @@ def _header_above_data(rows: dict[int, Row], usual: int) -> int | None:
     for index, row in rows.items():
         wide = 2 * _filled(row) > usual
         if not is_data(row):
-            if wide or (_filled(row) > 1 and span(row) >= usual) or (names_axes(row) and not _is_prose(row)):
+            if wide or (_filled(row) > 1 and span(row) >= usual) or _heads_axes(rows, index):
                 found.append(index)
         elif wide and not _is_comment(row):
             break
-    return max(found, key=lambda index: _merit(rows[index], usual), default=None)
+    return max(found, key=lambda index: _merit(rows, index, usual), default=None)
 
 
-def _merit(row: Row, usual: int) -> tuple[int, ...]:
-    lettered = _filled(row) >= usual and {"N", "E"} <= {cell.strip().upper() for cell in row}
-    return not _is_prose(row), names_axes(row), 2 * _filled(row) > usual, min(span(row), usual), lettered
+def _merit(rows: dict[int, Row], index: int, usual: int) -> tuple[int, ...]:
+    row = rows[index]
+    return not _is_prose(row), _heads_axes(rows, index), 2 * _filled(row) > usual, min(span(row), usual)
+
+
+def _heads_axes(rows: dict[int, Row], index: int) -> bool:
+    """`Y`, `N` and `East` can be a record's cells, so they name axes only above numbers."""
+    row = rows[index]
+    columns = [] if _is_prose(row) else axis_columns(row)
+    if not columns or (names_axes(row) and len(row[columns[0]].strip()) > 1):
+        return len(columns) > 1
+    below = (other for at, other in rows.items() if at > index and len(other) > columns[-1])
+    return any(all(re.search(r"\d", other[at]) for at in columns) for other in below)
 
 
 def _filled(row: Row) -> int:
@@ -152,21 +150,10 @@ def _is_prose(row: Row) -> bool:
     return spaced and (cells[0].startswith(("# ", "// ")) or any(len(cell.split()) > 4 for cell in cells))
 
 
-def axis_columns(row: Row) -> list[int]:
-    return [at for at, cell in enumerate(row) if any(_AXIS_WORD.fullmatch(word) for word in words(cell[:80]))]
-
-
 def names_axes(row: Row) -> bool:
-    """Whether two cells name axes that go together, as `Long Beach` and `North` do not."""
+    """Whether two cells name axes that go together, as `Long Beach` and `North` do not, and are no mere sides."""
     columns = axis_columns(row)
-    found = [word for at in columns for word in words(row[at][:80])]
-    return len(columns) > 1 and any(
-        all(any(re.fullmatch(axis, word) for word in found) for axis in pair) for pair in _AXIS_PAIRS
-    )
-
-
-def has_point(cell: str) -> bool:
-    return bool(_POINT.search(cell[:200]))
+    return len(columns) > 1 and any(row[at].strip().lower() not in COMPASS for at in columns)
 
 
 def is_data(row: Row) -> bool:

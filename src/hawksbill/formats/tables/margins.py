@@ -7,7 +7,9 @@ import polars as pl
 
 from hawksbill.errors import InputError
 from hawksbill.formats.cells import as_numbers
-from hawksbill.formats.tables.header import Row, axis_columns, has_point, is_data, names_axes, span
+from hawksbill.formats.locate.names import axis_columns
+from hawksbill.formats.notation import has_point
+from hawksbill.formats.tables.header import Row, is_data, span
 
 type Above = Callable[[int, int], Iterable[pl.Series]]
 """The text of the column at an index, in pieces, without so many of its last rows."""
@@ -59,7 +61,7 @@ def _label(row: Row) -> str:
 def _is_total(name: str, header: Row, row: Row, above: Above, count: int) -> bool:
     """A site may be called Mean or Sum, so a row with coordinates must have the figures of the rows above."""
     figures = {at for at, cell in enumerate(row[: len(header)]) if re.search("[0-9]", cell)}
-    coordinates = figures.intersection(axis_columns(header)) if names_axes(header) else figures
+    coordinates = figures.intersection(axis_columns(header) or figures)
     if not all(_sums_up(row[at], above(at, count)) for at in coordinates):
         return False
     if coordinates and not all(_sums_up(row[at], above(at, count)) for at in figures - coordinates):
