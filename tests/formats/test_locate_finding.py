@@ -5,6 +5,8 @@ from positions import Sheet, find, headed, read
 
 from hawksbill.errors import AmbiguousPosition, InputError, PositionNotFound
 from hawksbill.formats.locate import Layout, find_position
+from hawksbill.formats.locate.names import header_words
+from hawksbill.formats.locate.vocabulary import VOCABULARY
 
 
 @pytest.mark.parametrize(
@@ -37,6 +39,22 @@ from hawksbill.formats.locate import Layout, find_position
         "Geogr. Breite|Geogr. Länge",
         "Latitud|Longitud|Longitud total",
         "breedtegraad|lengtegraad",
+        "ละติจูด|ลองจิจูด",
+        "ค่าพิกัดละติจูด|ค่าพิกัดลองติจูด",
+        "พิกัด Y|พิกัด X",
+        "Vĩ độ|Kinh độ|Độ cao",
+        "VI_DO|KINH_DO",
+        "Tọa độ Y|Tọa độ X",
+        "خط العرض|خط الطول|العرض|الطول",
+        "دائرة العرض|خط الطول",
+        "عرض جغرافیایی|طول جغرافیایی",
+        "קו רוחב|קו אורך",
+        "अक्षांश|देशांतर",
+        "অক্ষাংশ|দ্রাঘিমাংশ",
+        "样点纬度|样点经度",
+        "北緯|東経",
+        "Y坐标|X坐标",
+        "Geografska širina|Geografska dužina",
         "nest_lat|nest_lon|Lat name",
         "lat|lon|lat_min|lon_min|lat_max|lon_max",
     ],
@@ -47,7 +65,29 @@ def test_the_first_two_headers_are_the_position(headers):
     assert (points.lat[0], points.lon[0]) == (10.25, 11.25)
 
 
-@pytest.mark.parametrize("headers", ["bboxX|bboxY", "acc_x|acc_y", "lat|depth", "late|along", "location|n"])
+@pytest.mark.parametrize("section", ["axis", "weak_axis", "position"])
+def test_each_word_is_listed_as_a_header_gives_it(section):
+    listed = [word for entries in VOCABULARY[section].values() for word in entries if not word.isascii()]
+    assert [word for word in listed if header_words(word) != (word,)] == []
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"),
+    [
+        ("经纬度", "11.25,10.25"),
+        ("緯度経度", "10.25,11.25"),
+        ("الإحداثيات", "١٠٫٢٥، ١١٫٢٥"),
+        ("พิกัด", "๑๐.๒๕, ๑๑.๒๕"),
+    ],
+)
+def test_both_in_one_cell_in_other_scripts(header, cell):
+    points = read({header: [cell]})
+    assert (points.lat[0], points.lon[0]) == (10.25, 11.25)
+
+
+@pytest.mark.parametrize(
+    "headers", ["bboxX|bboxY", "acc_x|acc_y", "lat|depth", "late|along", "location|n", "العرض|الطول"]
+)
 def test_other_numbers_are_no_position(headers):
     with pytest.raises(PositionNotFound, match="--lat and --lon"):
         find(headed(headers))

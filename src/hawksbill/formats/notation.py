@@ -8,9 +8,10 @@ import polars as pl
 # Only this block is normalised: elsewhere, NFKC would turn º into o, and a footnote's ² into a digit.
 FULL_WIDTH = {
     **{chr(code): unicodedata.normalize("NFKC", chr(code)) for code in (0x3000, *range(0xFF01, 0xFF5F))},
-    **dict(zip("ー。、゜度分秒", "-.,°°'\"", strict=True)),
+    **dict(zip("ー。、゜度分秒٫،", "-.,°°'\".,", strict=True)),
+    **{chr(ord(zero) + digit): str(digit) for zero in "٠۰०০๐໐၀០" for digit in range(10)},
 }
-"""What Japanese and Chinese keyboards give for plain digits, letters and signs."""
+"""What Japanese, Chinese, Arabic, Indic and South-East Asian keyboards give for plain digits, letters and signs."""
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?"
@@ -25,6 +26,8 @@ CLOCK = rf"(?i)^\s*{_CLOCK}{_ZONE}\s*$"
 PERIOD = r"^[0-9]{4}(?:-[0-9]{2}){0,2}$"  # a year, month or day, as a cut time is written
 
 NUMBER = r"^\s*[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]{1,3})?\s*$"
+
+_WKB = r"(?i:(?:\b|x)0(?:10[1-7]0000|1[b-f][0-9a-f]0[37b]00|0[0-9a-f]000000[1-7])[0-9a-f]{32})"
 
 _COORDINATES = "|".join(
     [
@@ -42,6 +45,7 @@ _COORDINATES = "|".join(
         r"\b[hnost][a-z](?:[0-9]{2}){3,5}\b",
         r"^\W*[0-9]{1,3}(?: [0-9]{1,2}){2}(?:\.[0-9]+)?[,;/ ]+-?[0-9]{1,3}(?: [0-9]{1,2}){2}(?:\.[0-9]+)?\W*$",
         r"\b[2-9CFGHJMPQRVWX]{4,8}\+[2-9CFGHJMPQRVWX]{2,3}\b|///\w+\.\w+\.\w+",  # plus codes, three words
+        _WKB,
     ]
 )
 _SHORT = r"[0-9]+(?:[.,][0-9]{1,2})?"
@@ -57,6 +61,7 @@ _POINT = re.compile(
     r"(?<![\w.])[NSEW]?\d+[.,]\d{3,}(?![.\d])"  # 5.731
     r"|\d\s*[°º˚d]\s*\d+[\d.,]*\s*['′’m]|\d\s*[°º˚]\s*[NSEW]\b"  # 5°43', 5°S
     r"|\d\.\d+[\s,;]+-?\d+\.\d|POINT\s*Z?\s*\(\s*-?\d"  # 5.7, 102.3
+    rf"|{_WKB}"
 )
 
 

@@ -18,6 +18,7 @@ _FORMS = {
         "degrees and minutes that run together, as in NMEA, are not read. "
         "Put a space before the last two whole digits, which are the minutes."
     ),
+    r"(?i)^(?:\\x|0x)?0[01][0-9a-f]{40,}$": "WKB is read only as single points, all in one CRS and byte order.",
     r"""(?i)^\{.*['"]lat(?:itude)?['"] *:""": (
         "coordinates inside a nested object are not read. Give them keys or columns of their own."
     ),

@@ -25,12 +25,13 @@ from hawksbill.formats.locate.names import (
     may_be_width,
 )
 from hawksbill.formats.locate.numbers import parse_lengths, tidy
-from hawksbill.formats.locate.pairs import declared_srid, pair_form
+from hawksbill.formats.locate.pairs import PairForm, declared_srid, pair_form
 from hawksbill.formats.locate.parts import with_parts
 from hawksbill.formats.locate.position import Position, lacks_position
 from hawksbill.formats.locate.sides import with_sides
 from hawksbill.formats.locate.thousands import shows_decimals
 from hawksbill.formats.locate.vocabulary import VOCABULARY
+from hawksbill.formats.locate.wkb import wkb_form
 from hawksbill.formats.notation import has_point
 from hawksbill.formats.source import Table
 
@@ -159,10 +160,11 @@ def _try(candidate: Candidate, table: Table, sample: pl.DataFrame, layout: Layou
     lat, lon = candidate.lat, candidate.lon
     rows = _filled_rows(table, sample, [lat, lon])
     if lat == lon:
-        if not layout.crs and (srid := declared_srid(rows[lat])):
+        wkb = wkb_form(rows[lat])
+        if not layout.crs and (srid := wkb.srid if wkb else declared_srid(rows[lat])):
             crs = open_crs(f"EPSG:{srid}")
         stated, usual = lon_comes_first(lat), bool(crs and crs.projected) or _is_geometry(rows[lat])
-        form = pair_form(rows[lat], lon_first=usual if stated is None else stated)
+        form = wkb or pair_form(rows[lat], lon_first=usual if stated is None else stated)
         position = Position(table, Axis(LAT, lat), Axis(LON, lon), form, crs)
     elif crs and crs.projected:
         position = Position(table, Axis(LAT, lat), Axis(LON, lon), None, crs)
@@ -174,6 +176,7 @@ def _try(candidate: Candidate, table: Table, sample: pl.DataFrame, layout: Layou
         cells = (tidy(as_text(cells)) for cells in position.cells(rows))
         lengths = np.abs([parse_lengths(c, decimal_comma=table.decimal_comma).to_numpy() for c in cells]).T
         sizes = np.where(np.isinf(sizes) & (lengths > 360), lengths, sizes)
+    rows = rows.filter(~np.isnan(sizes).all(axis=1))  # such as POINT EMPTY
     return _Trial(candidate, position, rows, sizes[np.isfinite(sizes).all(axis=1)])
 
 
@@ -202,7 +205,11 @@ def _is_plausible(trial: _Trial) -> bool:
     position = trial.position
     if may_be_width(position.lat.column):  # and length, as of an egg
         return any(map(has_point, as_text(position.cells(trial.rows)[0]).drop_nulls()))
-    if position.form is None or position.form.opening or lon_comes_first(position.lat.column) is not None:
+    if (
+        not isinstance(position.form, PairForm)
+        or position.form.opening
+        or lon_comes_first(position.lat.column) is not None
+    ):
         return True
     return trial.beyond_degrees or bool((trial.sizes % 1 != 0).any(axis=0).all())
 

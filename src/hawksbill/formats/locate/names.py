@@ -17,12 +17,17 @@ _OF_POSITIONS = {*_AXES, *_WEAK_AXES}.union(
 )
 _LONGEST_HEADER = 200
 _SIDES = {"lat": {"n", "s", "north", "south"}, "lon": {"e", "w", "east", "west"}}
-_FROM_SP = {"coordsx1": ("coords", "x"), "coordsx2": ("coords", "y")}  # as R's sp package names them
-_AFFIX = "|".join(
-    sorted(w for w in _LISTS["notation"] | _LISTS["qualifiers"] | _LISTS["affixes"] | {*_AXES} if len(w) > 1)
-)
+_SPELT_OUT = {
+    "coordsx1": ("coords", "x"),  # as R's sp package names them
+    "coordsx2": ("coords", "y"),
+    **dict.fromkeys(("经纬度", "經緯度"), ("lon", "lat")),
+}
+_TERM = re.compile("".join(rf"{phrase}(?!\S)|" for phrase in _OF_POSITIONS if " " in phrase) + r"\S+")
+_UNSPACED = "|".join(word for word in _AXES if word >= "\u0e00")  # from Thai on, scripts need no spaces
+_AFFIXES = _LISTS["notation"] | _LISTS["qualifiers"] | _LISTS["affixes"] | {*_AXES}
+_AFFIX = "|".join(sorted(word for word in _AFFIXES if len(word) > 1 and word.isascii()))
 _GLUED = re.compile(
-    rf"(.*)(latitude|longitude)(.*)|({_AFFIX}|[xy])?(lat|long|lon|lng)({_AFFIX})?"
+    rf"(.*)(latitude|longitude|{_UNSPACED})(.*)|({_AFFIX}|[xy])?(lat|long|lon|lng)({_AFFIX})?"
     rf"|({_AFFIX})?(x|y|easting|northing|east|north)({_AFFIX})?"
 )
 
@@ -65,10 +70,10 @@ class Candidate(NamedTuple):
 @lru_cache(maxsize=4096)
 def header_words(column: str) -> tuple[str, ...]:
     """Also splits those typed without a break, as in `declat` and `xcoord`."""
-    if squashed(column) in _FROM_SP:
-        return _FROM_SP[squashed(column)]
+    if squashed(column) in _SPELT_OUT:
+        return _SPELT_OUT[squashed(column)]
     found: list[str] = []
-    for word in words(column):
+    for word in _TERM.findall(" ".join(words(column))):
         glued = None if word in _AXES else _GLUED.fullmatch(word)
         found += filter(None, glued.groups()) if glued else [word]
     return tuple(found)

@@ -16,6 +16,7 @@ from hawksbill.formats.locate.axis import Axis, Reading
 from hawksbill.formats.locate.crs import Crs
 from hawksbill.formats.locate.names import read_header
 from hawksbill.formats.locate.pairs import PairForm
+from hawksbill.formats.locate.wkb import WkbForm
 from hawksbill.formats.source import Table
 
 
@@ -33,7 +34,7 @@ class Position:
     table: Table
     lat: Axis
     lon: Axis
-    form: PairForm | None = None
+    form: PairForm | WkbForm | None = None
     crs: Crs | None = None
     wraps: bool = False
     """Whether longitudes run from 0 to 360."""
