@@ -11,6 +11,7 @@ from hawksbill.errors import require
 shapely = require("shapely", extra="gis")
 
 _NONE, _POINT, _MULTIPOINT, _COLLECTION = -1, 0, 4, 7  # Shapely's ids for the types
+_ESRI_BLANK = -1e38  # ArcGIS saves an empty point as the lowest of all numbers
 _OTHERS = {
     1: "line",
     2: "line",
@@ -29,6 +30,7 @@ class Geometries:
         shapes = _unwrapped(shapes)
         kinds = shapely.get_type_id(shapes)
         kinds[np.isin(kinds, (_POINT, _MULTIPOINT, _COLLECTION)) & shapely.is_empty(shapes)] = _NONE
+        kinds[(kinds == _POINT) & (shapely.bounds(shapes)[:, :2] < _ESRI_BLANK).all(axis=1)] = _NONE
         points = np.where(kinds == _POINT, shapes, np.array(None))
         self.y = pl.Series(shapely.get_y(points), nan_to_null=True)
         self.x = pl.Series(shapely.get_x(points), nan_to_null=True)

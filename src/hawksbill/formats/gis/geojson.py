@@ -20,6 +20,7 @@ lazy from hawksbill.formats.gis.systems import read_crs
 KIND = "GeoJSON"
 
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+_NO_POSITION = ((None, None), ("NaN", "NaN"))  # the second is ArcGIS's
 
 
 class _Properties(JsonLinesTable):
@@ -35,13 +36,15 @@ class _Properties(JsonLinesTable):
 
 def read(path: InputFile) -> Contents:
     root = _parsed(path)
+    if isinstance(root, dict) and "spatialReference" in root and "type" not in root:
+        raise InputError(f"{path.name} is Esri's own JSON, which is not read. Export it as GeoJSON.")
     try:
         features = _features(root)
         records = [dict(feature.get("properties") or {}) for feature in features]
         properties = _Properties(path.name, records)
         attributes = pl.concat(properties.batches()) if any(records) else pl.DataFrame()
         properties.records = []
-        shapes = _shapes(path.name, [feature["geometry"] for feature in features])
+        shapes = _shapes(path.name, [feature.get("geometry") for feature in features])
         crs = _crs(path.name, root.get("crs"))
     except InputError:
         raise
@@ -81,7 +84,7 @@ def _shapes(name: str, geometries: list[Any]) -> Any:
         try:
             if geometry and geometry["type"] == "Point" and (given := geometry["coordinates"]):
                 x, y, *_ = given if isinstance(given, list) else []
-                if (x, y) != (None, None):
+                if (x, y) not in _NO_POSITION:
                     pairs.append((coordinate(x), coordinate(y)))
                     rows.append(index)
             elif geometry:

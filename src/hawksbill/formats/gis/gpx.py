@@ -44,13 +44,18 @@ def read(path: InputFile) -> Contents:
     root = markup.without_namespaces(parse_xml(path.name, read_bytes(path, text=True)))
     if root.tag != "gpx":
         raise damaged(path.name, KIND)
-    segments = [(n, part) for n, track in enumerate(root.findall("trk")) for part in track.findall("trkseg")]
+    segments = [(n, part) for n, track in enumerate(root.findall("trk")) for part in _segments(track)]
     layers = [
         _layer(f"{path.name}, waypoints", "wpt", [root]),
         _layer(f"{path.name}, routes", "rtept", root.findall("rte")),
         _layer(f"{path.name}, tracks", "trkpt", [part for _, part in segments], [n for n, _ in segments]),
     ]
     return Contents(layers, [_LEFT_OUT])
+
+
+def _segments(track: Element) -> list[Element]:
+    """Some writers put points straight into the track."""
+    return [part for part in track.iter() if part.find("trkpt") is not None]
 
 
 def _layer(name: str, tag: str, parents: list[Element], tracks: Sequence[int] = ()) -> Layer:

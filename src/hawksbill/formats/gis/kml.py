@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 import polars as pl
 
+from hawksbill.errors import InputError
 from hawksbill.formats.gis import markup
 from hawksbill.formats.gis.layers import (
     MAX_TEXT_BYTES,
@@ -60,6 +61,11 @@ def read(path: InputFile) -> Contents:
         root.append(markup.without_namespaces(parse_xml(name, _SCHEMA_HINT.sub(b"", data))))
         if root[-1].tag not in ("kml", "Document", "Folder", "Placemark"):
             raise damaged(name, KIND)
+    if root.find(".//Placemark") is None and root.find(".//NetworkLink") is not None:
+        raise InputError(
+            f"{path.name} only links to a map, and links are not followed. Export the data itself: "
+            'in Google My Maps, untick "Keep data up to date".'
+        )
     unread.update(_UNREAD[element.tag] for element in root.iter() if element.tag in _UNREAD)
     types = {field.get("name", ""): field.get("type", "") for field in root.iter("SimpleField")}
     shaped = ((mark, _shape(mark)) for mark in root.iter("Placemark"))

@@ -23,6 +23,7 @@ _PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 _EXTRAS = (".qix", ".sbn", ".sbx", ".qpj", ".qmd", ".shp.xml")
 _SIGNATURE = b"\0\0\x27\x0a"
 _CODE_PAGE_AT = 29  # in the header of a .dbf
+_NO_CODE_PAGE = (b"", b"OEM", b"SYSTEM")  # the last two mean that of the computer that saved it
 _MAX_PART_BYTES = 1 << 32
 
 
@@ -57,7 +58,10 @@ def _layer(name: str, parts: dict[str, bytes]) -> Layer:
             raise InputError(f"{name} has no {suffix} file beside it. Copy all of the Shapefile's files.")
     if not _is_whole(parts):
         raise damaged(name, KIND)
-    if ".cpg" not in parts and not parts[".dbf"][_CODE_PAGE_AT]:
+    page = parts.pop(".cpg", b"").strip().upper().removeprefix(b"ANSI ")
+    if page not in _NO_CODE_PAGE:
+        parts[".cpg"] = page
+    elif not parts[".dbf"][_CODE_PAGE_AT]:
         cells = parts[".dbf"][int.from_bytes(parts[".dbf"][8:10], "little") :].translate(None, b"\0\x1a")
         parts[".cpg"] = detect_encoding(name, lambda: io.BytesIO(cells)).codec.upper().encode()
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:

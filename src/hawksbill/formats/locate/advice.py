@@ -19,6 +19,7 @@ _FORMS = {
         "Put a space before the last two whole digits, which are the minutes."
     ),
     r"(?i)^(?:\\x|0x)?0[01][0-9a-f]{40,}$": "WKB is read only as single points, all in one CRS and byte order.",
+    r"^https?://\S*[=@/]-?[0-9]+\.[0-9]+,": "links to a map are not read. Copy the numbers out of them.",
     r"""(?i)^\{.*['"]lat(?:itude)?['"] *:""": (
         "coordinates inside a nested object are not read. Give them keys or columns of their own."
     ),

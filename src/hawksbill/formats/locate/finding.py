@@ -1,5 +1,6 @@
 """Choosing a table's position among the candidates, by their headers and their cells."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import chain, groupby
 
@@ -25,7 +26,7 @@ from hawksbill.formats.locate.names import (
     may_be_width,
 )
 from hawksbill.formats.locate.numbers import parse_lengths, tidy
-from hawksbill.formats.locate.pairs import PairForm, declared_srid, pair_form
+from hawksbill.formats.locate.pairs import PairForm, declared_srid, is_wkt, pair_form
 from hawksbill.formats.locate.parts import with_parts
 from hawksbill.formats.locate.position import Position, lacks_position
 from hawksbill.formats.locate.sides import with_sides
@@ -37,6 +38,9 @@ from hawksbill.formats.source import Table
 
 _SAMPLE_ROWS = 1000
 _FEWEST_PAST_180 = 3
+_OTHER_UNITS = re.compile(
+    r"(?i)(?<![a-z])(?:rad|radians?|semicircles|d+\.m+s*)(?![a-z])|(?:tude|lat)_?e[67]$"
+)
 
 
 @dataclass(frozen=True)
@@ -142,13 +146,23 @@ def _choose(table: Table, sample: pl.DataFrame, layout: Layout, crs: Crs | None)
         empty += garbled
     if other_units or empty:
         return (other_units or empty)[0]
+    shapes = [Candidate(c.name, c.name, Rank.ONE_CELL) for c in sample.head(_SAMPLE_ROWS) if _holds_points(c)]
+    if shapes:
+        return _only([_try(candidate, table, sample, layout, crs) for candidate in shapes])
     raise PositionNotFound(f"{table.name}: found no coordinates. {_why_none(sample)}")
+
+
+def _holds_points(cells: pl.Series) -> bool:
+    """WKT and WKB say what they are, under any header."""
+    return cells.dtype in (pl.String, pl.Binary) and bool(wkb_form(cells) or is_wkt(cells))
 
 
 def _why_none(sample: pl.DataFrame) -> str:
     lines = [sample.columns[0], *as_text(sample[:20, 0]).drop_nulls()] if sample.width == 1 else []
     if any(len(axis_columns(line.split())) > 1 for line in lines):
         return "Its columns seem to be separated by spaces. Save it with commas or tabs between them."
+    if lines and len(axis_columns(re.split("[,;]", lines[0]))) > 1:
+        return "Each row is one cell, in quotes. Split it with a spreadsheet's Text to Columns, and save it again."
     options = "--lat and --lon (the same column twice, if it holds both)."
     for column in sample:
         if said := advice_on(column):
@@ -253,6 +267,10 @@ def _where(position: Position) -> str:
 
 def _check_units(trial: _Trial, *, trust_crs: bool) -> None:
     position = trial.position
+    if len(trial.sizes) and _OTHER_UNITS.search(position.lat.column) and not _typed_marks(trial):
+        raise InputError(
+            f"{_where(position)} are not decimal degrees, going by their headers. Convert them, or correct the headers."
+        )
     if trial.beyond_degrees and not position.projected:
         if said := advice_on(trial.rows[position.lat.column]):
             raise InputError(f"{_where(position)} are not degrees: {said}")

@@ -16,7 +16,13 @@ _OF_POSITIONS = {*_AXES, *_WEAK_AXES}.union(
     *(_LISTS[name] for name in ("notation", "qualifiers", "one_cell", "label"))
 )
 _LONGEST_HEADER = 200
-_SIDES = {"lat": {"n", "s", "north", "south"}, "lon": {"e", "w", "east", "west"}}
+_COMPASS = meanings("compass")
+_SIDES = {
+    axis: {word for word, side in _COMPASS.items() if side in sides}
+    for axis, sides in (("lat", "NS"), ("lon", "EWO"))
+}
+_QUESTION = re.compile(r"(?s)(?:.*/)?_(.+)_(latitude|longitude)")  # KoboToolbox, where any word may be asked
+_REPEAT = re.compile(r" \(\d\)$")
 _SPELT_OUT = {
     "coordsx1": ("coords", "x"),  # as R's sp package names them
     "coordsx2": ("coords", "y"),
@@ -55,7 +61,8 @@ class Header(NamedTuple):
     @property
     def subject(self) -> tuple[str, ...]:
         """Whose coordinate it is: `nest` in `Nest latitude (WGS84, °N)`."""
-        return tuple(w for w in self.rest if w not in _LISTS["notation"] and w not in _SIDES[self.axis])
+        rest = self.rest[:-1] if _REPEAT.search(self.column) else self.rest
+        return tuple(w for w in rest if w not in _LISTS["notation"] and w not in _SIDES[self.axis])
 
 
 class Candidate(NamedTuple):
@@ -82,6 +89,8 @@ def header_words(column: str) -> tuple[str, ...]:
 @lru_cache(maxsize=4096)
 def read_header(column: str) -> Header | None:
     """What the header says, if it names exactly one axis."""
+    if asked := _QUESTION.fullmatch(column):
+        return Header(column, _AXES[asked[2]], weak=False, letter=False, rest=header_words(asked[1]))
     found = header_words(column)
     if _LISTS["not_a_position"].intersection(found):
         return None
@@ -120,7 +129,7 @@ def labels_position(label: str) -> bool:
 def axis_pairs(columns: Sequence[str]) -> set[str]:
     """The columns that pair up as axes, as X and Y do. S and W, or a width and length, more often measure."""
     pairs = [(each.lat, each.lon) for each in candidates(columns) if each.lat != each.lon]
-    sized = {column for column in columns if may_be_width(column) or squashed(column) in ("s", "w")}
+    sized = {column for column in columns if may_be_width(column) or squashed(column) in ("s", "w", "bb")}
     return {column for pair in pairs if sized.isdisjoint(pair) for column in pair}
 
 
@@ -131,8 +140,9 @@ def may_be_width(column: str) -> bool:
 
 def side_in_header(column: str, partner: str, axis: str) -> str | None:
     """W for `Long (°W)`; but nothing for `lat_s` beside `lon_s`."""
-    sides = _SIDES[axis].intersection(header_words(column)).difference(header_words(partner))
-    return sides.pop()[0].upper() if len(sides) == 1 else None
+    found = _SIDES[axis].intersection(header_words(column)).difference(header_words(partner))
+    sides = {_COMPASS[word] for word in found}
+    return sides.pop() if len(sides) == 1 else None
 
 
 def lon_comes_first(column: str) -> bool | None:

@@ -21,10 +21,10 @@ _NUMBER = r"[0-9]+(?:\.[0-9]+)?"
 _DEGREES = r"(?:°|degrees|deg|d)"
 _MINUTES = r"(?:'|min|m)"
 _ANGLE = (
-    rf"^(?:(?P<before>[a-zü]+)[ .:]*)?(?P<sign>[-+])? *(?P<degrees>[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
+    rf"^(?:(?P<before>\p{{L}}+)[ .:]*)?(?P<sign>[-+])? *(?P<degrees>[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
     rf"(?: *(?:{_DEGREES}|[o:_ -]|(?P<between>[nsew])) *(?P<minutes>{_NUMBER})"
     rf"""(?: *(?:{_MINUTES}|[:_ -]) *(?P<seconds>{_NUMBER}) *(?:"|''|'|sec)?| *{_MINUTES})?| *{_DEGREES})?"""
-    r" *(?P<after>[a-zü]+)?\.?$"
+    r" *(?P<after>\p{L}+)?\.?$"
 )
 # In 4d5m6s and 4D5M6S the last letter is no hemisphere, as it is in 4d5m6S.
 _S_FOR_SECONDS = r"(?:(m(?:in)? *[0-9.,]+) *s|(M(?:IN)? *[0-9.,]+) *S)((?i:[nsewo]?))\b"
@@ -87,6 +87,7 @@ def parse_angles(text: pl.Series) -> pl.DataFrame:
             pl.col("cell")
             .str.replace(_S_FOR_SECONDS, '${1}${2}"${3}')
             .str.to_lowercase()
+            .str.replace(r"([сювз])\. ?([шд])", "${1}${2}")
             .str.replace_all(r"([0-9]) *[.,] *([0-9])", "${1}.${2}")
             .str.extract_groups(_ANGLE)
         )

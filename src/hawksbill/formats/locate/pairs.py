@@ -113,7 +113,7 @@ def pair_form(sample: pl.Series, *, lon_first: bool) -> PairForm:
 
     if mostly(_GEOJSON):
         return PairForm(True, '{"type":"Point","coordinates":[', ",", "]}")
-    if mostly(_WKT):
+    if is_wkt(text):
         srid = declared_srid(text)
         opening = "POINT(" if mostly(r"(?i)point\(") else "POINT ("
         return PairForm(True, f"SRID={srid};{opening}" if srid else opening, " ", ")")
@@ -123,6 +123,12 @@ def pair_form(sample: pl.Series, *, lon_first: bool) -> PairForm:
     if separator == "," and mostly(",.*,"):
         separator, decimal_comma = (" ", True) if mostly(" ") else (", ", False)
     return PairForm(lon_first, opening, separator, closing, decimal_comma)
+
+
+def is_wkt(column: pl.Series) -> bool:
+    """Whether most of the filled cells are points in WKT."""
+    text = as_text(column).drop_nulls()
+    return 2 * text.str.contains(_WKT).sum() > len(text)
 
 
 def declared_srid(column: pl.Series) -> int | None:

@@ -19,6 +19,20 @@ def with_parts(lat: str, lon: str, sample: pl.DataFrame) -> tuple[Axis, Axis]:
     y, x = _axis(LAT, lat, sample), _axis(LON, lon, sample)
     if not (y.minutes and x.minutes) or y.minutes == x.minutes:
         y, x = (replace(axis, minutes=None, seconds=None) for axis in (y, x))
+    return (y, x) if y.hemisphere or x.hemisphere else _with_unnamed_letters(y, x, sample)
+
+
+def _with_unnamed_letters(y: Axis, x: Axis, sample: pl.DataFrame) -> tuple[Axis, Axis]:
+    """Among or right after the coordinates, one column of N or S and one of E or W need no header."""
+    places = [sample.columns.index(name) for axis in (y, x) for name in (axis.column, *axis.parts)]
+    beside = [
+        sample.columns[at]
+        for at in range(max(min(places) - 1, 0), min(max(places) + 3, sample.width))
+        if at not in places
+    ]
+    north, east = ([name for name in beside if _holds_letters(sample[name], axis.letters)] for axis in (y, x))
+    if north and east:
+        return replace(y, hemisphere=north[0]), replace(x, hemisphere=east[0])
     return y, x
 
 

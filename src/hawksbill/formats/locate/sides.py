@@ -19,6 +19,8 @@ def with_sides(position: Position, sample: pl.DataFrame, layout: Layout) -> Posi
     y, x = position.lat, position.lon
     north_south = layout.side(LAT) or side_in_header(y.column, x.column, "lat")
     east_west = layout.side(LON) or side_in_header(x.column, y.column, "lon")
+    if east_west == "O":
+        east_west = _letter_o(set(), x.column, None)
     cells = [as_text(cells) for cells in position.cells(sample)]
     signed, has_minutes, letters = False, False, set()
     if any(text.cast(pl.Float64, strict=False).null_count() > text.null_count() for text in cells):

@@ -37,6 +37,8 @@ def open_package(path: Path, adapter_for: AdapterFor) -> Source:
 
     parts = [part for name in members.names if (part := _part(members, name, adapter_for))]
     pictures = {name: name for name in members.names if files.has_suffix(Path(name), photos.SUFFIXES)}
+    if not parts and any(name.endswith(".gdbtable") for name in members.names):
+        raise InputError(f"{path} is a file geodatabase, which is not read. Export it as a GeoPackage.")
     if not parts and not pictures:
         raise InputError(f"{path} holds no table, GIS file or photo. Name the files themselves.")
     if not parts and not members.zipped:

@@ -106,15 +106,15 @@ def sniff(name: str, opener: Opener) -> Layout:
         headers, _ = whole_header(name, _Sample(dialect, lines).rows, sample.header)
     titles = sum(1 for row in sample.rows[: header_rows.start] if span(row))
     below = sample.rows[header_rows.stop :]
-    has_units = bool(below) and margins.is_units(headers, below[0])
+    units = margins.count_units(headers, below)
     if _has_row_names(headers, [row for row in below if span(row)], "".join(lines[skip_lines:][:1])):
         headers = ["", *headers]
     return Layout(
         dialect=dialect,
         headers=headers,
-        skip_lines=sample.last_lines[header_rows[-1] + has_units],
+        skip_lines=sample.last_lines[header_rows[-1] + units],
         title_rows=titles,
-        has_units=has_units,
+        has_units=bool(units),
         fewest_cells=_fewest_cells(headers, [row for row in below if span(row)]),
         spare_cells=_spare_cells(headers, [row for row in below if span(row)]),
     )

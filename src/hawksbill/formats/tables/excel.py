@@ -40,16 +40,16 @@ class Sheet(FrameTable):
         headers = [named[column] for column in used]
         names = distinct_names(headers)
         rows = filled.select(pl.any_horizontal(pl.all())).to_series().arg_true()[1:]
-        has_units = len(rows) > 0 and margins.is_units(headers, _rows_of(texts[used][rows[:1]])[0])
+        units = margins.count_units(headers, _rows_of(texts[used][rows[: margins.UNIT_ROWS]]))
         end = rows[-1] + 1 if len(rows) else 0
-        body = texts[used][1 + has_units : end]
+        body = texts[used][1 + units : end]
         foot = _rows_of(body.tail(margins.FOOT_ROWS))
         totals = margins.count_foot(name, headers, foot, lambda at, count: [body[:-count, at]])
-        self.left_out = [margins.UNITS] * has_units + [margins.TOTALS] * bool(totals)
+        self.left_out = [margins.UNITS] * bool(units) + [margins.TOTALS] * bool(totals)
         last = used[span(headers) - 1]
         alike = (texts[last] == named[last]).arg_true()
         again = [at for at in alike if repeats(headers, _rows_of(texts[used][at])[0])]
-        rows = rows.filter((rows < end - totals) & ~rows.is_in(again))[int(has_units) :] + header
+        rows = rows.filter((rows < end - totals) & ~rows.is_in(again))[units:] + header
         columns = [_simplest(grid[old].gather(rows)).alias(new) for old, new in zip(used, names, strict=True)]
         super().__init__(name, pl.DataFrame(columns))
         self.spelling = dict(zip(names, headers, strict=True))

@@ -121,7 +121,7 @@ def _heads_axes(rows: dict[int, Row], index: int) -> bool:
     """`Y`, `N` and `East` can be a record's cells, so they name axes only above numbers."""
     row = rows[index]
     columns = [] if _is_prose(row) else axis_columns(row)
-    if not columns or (names_axes(row) and len(row[columns[0]].strip()) > 1):
+    if len(columns) < 2 or (names_axes(row) and len(row[columns[0]].strip()) > 1):
         return len(columns) > 1
     below = (other for at, other in rows.items() if at > index and len(other) > columns[-1])
     return any(all(re.search(r"\d", other[at]) for at in columns) for other in below)

@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 
 import polars as pl
 
 from hawksbill.errors import InputError
 from hawksbill.formats.cells import as_numbers
-from hawksbill.formats.locate.names import axis_columns
+from hawksbill.formats.locate.names import axis_columns, read_header
 from hawksbill.formats.notation import has_point
-from hawksbill.formats.tables.header import Row, is_data, span
+from hawksbill.formats.tables.header import Row, is_data, repeats, span
 
 type Above = Callable[[int, int], Iterable[pl.Series]]
 """The text of the column at an index, in pieces, without so many of its last rows."""
 
 FOOT_ROWS = 50
 """How many of the last rows are looked at."""
+
+UNIT_ROWS = 2
 
 UNITS, TOTALS = "the row of units", "the totals or notes at the foot"
 
@@ -35,7 +38,20 @@ _FIGURE = re.compile(r"[-+−]?[\d.,' ]+%?|-|#[A-Z/0]+[!?]?")
 _NOTE = re.compile(r"[#*†©].*\w.*|\(?\d+ (?:rows?|records?)\b.*|(?:notes?|source) ?: .*", re.IGNORECASE)
 
 
-def is_units(header: Row, row: Row) -> bool:
+def count_units(header: Row, rows: Sequence[Row]) -> int:
+    """How many of the first rows describe the columns."""
+    return len(list(takewhile(lambda row: _is_units(header, row) or _renames(header, row), rows[:UNIT_ROWS])))
+
+
+def _renames(header: Row, row: Row) -> bool:
+    """Whether the row names the same axes in other words, as labels under codes do."""
+    columns = [at for at in axis_columns(header) if at < len(row)]
+    pairs = [(read_header(header[at]), read_header(row[at])) for at in columns]
+    same = all(above and below and above.axis == below.axis for above, below in pairs)
+    return len(pairs) > 1 and same and not is_data(row) and not repeats(header, row)
+
+
+def _is_units(header: Row, row: Row) -> bool:
     """Whether the row holds no data, and has a unit where a coordinate would be, or only dashes and brackets."""
     if span(row) > 1 and all(re.fullmatch(r"-*|=+|\[\D*\]|\(\D*\)", cell.strip()) for cell in row):
         return True
