@@ -5,6 +5,7 @@ import sys
 import time
 
 import numpy as np
+import pytest
 from helpers import KEY, run
 
 import hawksbill as hb
@@ -93,3 +94,39 @@ def test_a_fault_that_is_not_in_the_line_is_named(home):
     next((home / "streams").glob("*.jsonl")).write_text("?\n")
     done = run(*command, input=LINE)
     assert (done.exit_code, done.stdout) == (2, "") and "damaged" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (b'{"x": 503161, "y": 253161}', "--crs"),
+        (b'{"lat": "33 52 10", "lon": "151 12 30"}', "--hemisphere"),
+        (b'{"lat": 2.31612, "lon": 102.07041, "gps_lat": 2.5, "gps_lon": 102.5}', "--lat"),
+        (b'{"lat": 102.07041, "lon": 2.31612}', "out of range"),
+        (b'{"lat 2.31612": 503161, "lon 2.31612": 253161}', "coordinates"),
+        (b'{"id": 1, "location": {"lat": 2.31612, "lon": 102.07041}}', "nested"),
+        (LINE[:-9].encode(), "JSON"),
+        (LINE.encode("utf-16"), "UTF-8"),
+    ],
+)
+def test_a_dropped_line_has_its_cause(line, cause):
+    said = run("stream", "--radius", "1km", input=line).stderr.splitlines()[0:2]
+    assert cause in " ".join(said) and "3161" not in " ".join(said)
+
+
+def test_a_receiver_that_starts_with_no_fix_publishes_none():
+    searching = json.dumps(FIX | {"lat": 0, "lon": 0}) + "\n"
+    result = hb.stream(io.StringIO(searching + LINE + searching), io.StringIO(), radius="1km")
+    assert (result.released, result.malformed) == (1, 2)
+
+
+def test_an_uncertainty_that_tells_the_latitude_is_rounded_as_in_a_release():
+    line = json.dumps(FIX | {"coordinateUncertaintyInMeters": 28327})
+    assert json.loads(run("stream", "--radius", "1km", input=line).stdout) == json.loads(
+        run("stream", "--radius", "1km", input=line.replace("28327", "28901")).stdout
+    )
+
+
+def test_paths_are_refused():
+    with pytest.raises(hb.InputError, match="open files"):
+        hb.stream("in.jsonl", "out.jsonl", radius="1km")

@@ -33,4 +33,4 @@ def command(as_json: bool, **given: Any) -> None:
     if result.over_budget:
         raise click.exceptions.Exit(hb.CheckFailed.exit_code)
     if result.malformed and not result.released:
-        raise hb.InputError("No line could be read. If the coordinates were not found, name --lat and --lon.")
+        raise hb.InputError("No line could be read.")

@@ -15,6 +15,8 @@ _LONGEST_LINE = 100_000
 class Line(NamedTuple):
     number: int
     record: Record
+    fault: str | None = None
+    """Why it has no record."""
 
 
 def arrivals(source: IO[Any]) -> Iterator[list[Line]]:
@@ -26,16 +28,19 @@ def arrivals(source: IO[Any]) -> Iterator[list[Line]]:
         data = rest + (chunk.encode(errors="replace") if isinstance(chunk, str) else chunk)
         *lines, rest = (data if chunk else data + b"\n").split(b"\n")
         rest = rest[: _LONGEST_LINE + 1]  # of a line that is too long, only that fact is kept
-        yield [Line(number + at, _record(line)) for at, line in enumerate(lines, 1) if line.strip()]
+        yield [_parsed(number + at, line) for at, line in enumerate(lines, 1) if line.strip()]
         number += len(lines)
         if not chunk:
             return
 
 
-def _record(line: bytes) -> Record:
-    """Empty, if the line is not one JSON object."""
-    record = parse_line(line.decode(errors="replace").lstrip("\ufeff")) if len(line) <= _LONGEST_LINE else {}
-    return {} if isinstance(record, str) else record
+def _parsed(number: int, line: bytes) -> Line:
+    if len(line) > _LONGEST_LINE:
+        return Line(number, {}, f"it is over {_LONGEST_LINE:,} bytes.")
+    if b"\0" in line:
+        return Line(number, {}, "it is not UTF-8 text.")
+    record = parse_line(line.decode(errors="replace").lstrip("\ufeff"))
+    return Line(number, {}, record) if isinstance(record, str) else Line(number, record)
 
 
 @contextmanager

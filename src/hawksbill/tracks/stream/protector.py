@@ -2,9 +2,10 @@
 
 import json
 import math
+import re
 from collections.abc import Collection, Iterator
-from contextlib import suppress
-from typing import Any, Literal, NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -27,8 +28,12 @@ from hawksbill.tracks.columns import passing, treated
 from hawksbill.tracks.stream.lines import Line
 from hawksbill.tracks.stream.predictive import Predictive
 
-type Outcome = list[Record] | Literal["malformed", "over budget"]
+type Outcome = list[Record] | str
+"""The published lines, or why one was dropped."""
 
+OVER_BUDGET = "this individual's budget is spent."
+_UNREADABLE = "its coordinates are blank, unreadable or out of range."
+_LINE = "the line"
 _MOST_PLANS = 256
 
 
@@ -76,26 +81,29 @@ class Protector:
 
     def __call__(self, lines: list[Line]) -> Iterator[tuple[list[Line], Outcome]]:
         """Runs of the lines, in order, each with what became of it. They are halved until each bad one is alone."""
-        names, fixes = tuple(lines[0].record), None
+        names = tuple(lines[0].record)
+        fixes: _Fixes | str = lines[0].fault or _UNREADABLE
         # A budget is spent fix by fix, and new fields are judged by their first line alone.
-        if len(lines) == 1 or (not self._predictive and names in self._plans):
-            with suppress(InputError):  # it could quote a name from the line
+        if not lines[0].fault and (len(lines) == 1 or (not self._predictive and names in self._plans)):
+            try:
                 fixes = self._read(names, [line.record for line in lines])
-        if fixes:
+            except InputError as error:
+                fixes = _cause(error, names)
+        if isinstance(fixes, _Fixes):
             yield lines, self._published(names, fixes)
         elif len(lines) == 1:
-            yield lines, "malformed"
+            yield lines, fixes
         else:
             yield from self(lines[: len(lines) // 2])
             yield from self(lines[len(lines) // 2 :])
 
     @without_values
-    def _read(self, names: tuple[str, ...], records: list[Record]) -> _Fixes | None:
+    def _read(self, names: tuple[str, ...], records: list[Record]) -> _Fixes | str:
         plan = self._plans.get(names) or self._plan(_as_rows(records, names))
         rows = _as_rows(records, plan.needed)
-        lat, lon, _ = plan.position.read(rows, 0)
+        lat, lon, _ = plan.position.read(rows, 0, blank_bad=True)
         if np.isnan(lat).any():
-            return None
+            return _UNREADABLE
         if len(self._plans) < _MOST_PLANS:
             self._plans[names] = plan
         truth, fields = truth_of(plan.position, rows, lat, lon), {}
@@ -104,14 +112,20 @@ class Protector:
             cells = zip(records, texts.to_list(), (texts == rows[name]).to_list(), strict=True)
             fields[name] = [record[name] if unchanged else text for record, text, unchanged in cells]
         own_m = stamps.own_uncertainty_m(rows, plan.uncertainty)
+        own_m = stamps.without_latitude(own_m, unless=np.zeros(len(rows), np.bool_))
         fields[stamps.UNCERTAINTY] = (own_m.astype(int) + self._uncertainty_m).tolist()
         individual = (rows[plan.individual][0] or "").strip() if plan.individual else ""
         return _Fixes(plan.position, lat, lon, individual, fields)
 
     def _plan(self, rows: pl.DataFrame) -> _Plan:
         names = rows.columns
-        who = find_individual(names) if self._individual is None else named_column(self._individual, names)
-        position = find_position(FrameTable("the line", rows), rows, self._layout)
+        who = (
+            find_individual(names)
+            if self._individual is None
+            else named_column(self._individual, names, where="for --individual, it")
+        )
+        position = find_position(FrameTable(_LINE, rows), rows, self._layout)
+        position = replace(position, zero_is_blank=True)  # as a receiver says until it has a fix
         decided = passing(position, kept=self._choices.kept(names), individual=who)
         return _Plan(position, who, decided, stamps.uncertainty_columns(names))
 
@@ -119,13 +133,20 @@ class Protector:
         if self._predictive:
             point = self._predictive.point(float(fixes.lat[0]), float(fixes.lon[0]), fixes.individual)
             if point is None:
-                return "over budget"
+                return OVER_BUDGET
             lat, lon = np.array(point)[:, None]
         else:
             lat, lon = self._per_place(fixes.lat, fixes.lon)
         fields = fixes.fields | {column.name: column.to_list() for column in fixes.position.write(lat, lon)}
         fields = {name: fields[name] for name in (*names, *fields) if name in fields}
         return [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
+
+
+def _cause(error: InputError, names: Collection[str]) -> str:
+    """An error can quote the name of a field, and a stray name could be a coordinate."""
+    numbers = re.findall(r"\d{3,}", " ".join(names))
+    message = str(error).removeprefix(f"{_LINE}: ")
+    return _UNREADABLE if any(number in message for number in numbers) else message
 
 
 def _as_rows(records: list[Record], names: Collection[str]) -> pl.DataFrame:

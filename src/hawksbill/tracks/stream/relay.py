@@ -15,7 +15,7 @@ from hawksbill.store.keys import KeyLike, resolve_key
 from hawksbill.tracks.durations import seconds
 from hawksbill.tracks.stream.lines import Line, arrivals, writer
 from hawksbill.tracks.stream.predictive import Predictive
-from hawksbill.tracks.stream.protector import Outcome, Protector
+from hawksbill.tracks.stream.protector import OVER_BUDGET, Outcome, Protector
 
 
 @dataclass
@@ -59,6 +59,8 @@ def stream(
 
     The options are those of `hawksbill stream`.
     """
+    if not (hasattr(source, "readline") and hasattr(sink, "write")):
+        raise InputError("The source and the sink must be open files, and not paths.")
     guarantee = Guarantee.parse(radius=radius, level=level, epsilon=epsilon)
     if method not in ("place", "predictive") or (method == "place" and budget is not None):
         raise InputError("--method is place, which spends no budget, or predictive with a --budget.")
@@ -70,15 +72,12 @@ def stream(
     protector = Protector(
         guarantee, secret, predictive=predictive, layout=layout, choices=choices, individual=individual
     )
-    needed = "readable coordinates" + " and the field that --individual names" * (individual is not None)
     with writer(sink, delay_s) as write:
         for lines, outcome in _outcomes(source, protector):
-            if outcome == "malformed":
-                result.malformed += 1
-                warn(f"Line {lines[0].number} was dropped: it is not one JSON object with {needed}.")
-            elif outcome == "over budget":
-                result.over_budget += 1
-                warn(f"Line {lines[0].number} was dropped: this individual's budget is spent.")
+            if isinstance(outcome, str):
+                result.over_budget += outcome == OVER_BUDGET
+                result.malformed += outcome != OVER_BUDGET
+                warn(f"Line {lines[0].number} was dropped: {outcome}")
             else:
                 write("\n".join(map(json.dumps, outcome)) + "\n")
                 result.released += len(outcome)
