@@ -3,9 +3,11 @@ import os
 import subprocess
 import sys
 
+import geopandas
 import numpy as np
 import polars as pl
 import pytest
+import shapely
 from helpers import KEY, read_rows, run
 from traces import START_S, apart, degrees, fixes, gate_scores, metres, person
 
@@ -188,3 +190,29 @@ def test_one_wrong_time_does_not_freeze_a_delayed_position():
     gate.request(10, 10, 4e9)
     answers = [gate.request(10 + minute / 10, 10, 60 * minute) for minute in range(31)]
     assert answers[-1][:3] == (11, 10, "exact")
+
+
+def test_no_named_place_is_passed_over(tmp_path):
+    shapes = geopandas.GeoSeries(
+        [shapely.Point(16.4, 48.2), shapely.box(16.5, 48.3, 16.501, 48.301)], crs=4326
+    )
+    shapes.to_file(tmp_path / "places.geojson")
+    (frame := shapes.to_frame("geometry")).to_parquet(tmp_path / "places.parquet")
+    for places in (tmp_path / "places.geojson", tmp_path / "places.parquet", frame):
+        with pytest.raises(hb.InputError, match="a point for each place"):
+            hb.Gate(sensitive=places, radius="500m")
+    (tmp_path / "places.csv").write_text("name,lat,lon\nhome,48.2,16.4\nclinic,,\n")
+    with pytest.raises(hb.InputError, match="row 3: this place has no position"):
+        hb.Gate(sensitive=tmp_path / "places.csv", radius="500m")
+
+
+def test_a_history_with_no_stay_is_pointed_out():
+    assert "No place was known" in hb.gate(HOME, history=HOME.head(2), radius="500m").summary()
+    assert "No place was known" not in hb.gate(HOME, history=HOME, radius="500m").summary()
+
+
+def test_an_app_or_a_person_may_be_a_number(tmp_path):
+    gate = hb.Gate(HOME, radius="500m", state=tmp_path / "state.jsonl")
+    gate.request(*AT_HOME, app=np.int64(4), individual=np.int64(3), foreground=True)
+    gate.save()
+    assert hb.Gate(radius="500m", state=tmp_path / "state.jsonl").request(*AT_HOME).decision == "noisy"

@@ -112,3 +112,41 @@ def test_a_last_stay_of_two_fixes_that_begins_just_after_another(later):
     xy = [(0, 0), (0, 0), (500, 0), (500, 0), *[(9000, 0)] * len(later)]
     found = hb.stays(fixes([0, 1200, 1320, 2100, *later], xy))
     assert (found["end"] - found["start"]).dt.total_seconds().to_list() == [1200, 780]
+
+
+def two_people(column):
+    """Their fixes take turns, and one has three times as many."""
+    ann, bob = person(1, days=2, step_s=60)[0], person(2, days=2, step_s=181)[0]
+    return pl.concat([ann, bob.with_columns(individual=pl.lit("bob"))]).rename({"individual": column})
+
+
+@pytest.mark.parametrize("column", ["id", "name", "imei"])
+@pytest.mark.parametrize("blank", [{}, {"organismID": pl.lit(None, pl.String)}])
+def test_individuals_under_an_unknown_header_are_not_read_as_one(column, blank):
+    both = two_people(column).with_columns(**blank)
+    for job in (hb.stays, hb.risk, lambda trace: hb.gate(trace, history=trace, radius="500m")):
+        with pytest.raises(hb.InputError, match=f"'{column}'.*--individual"):
+            job(both)
+    assert hb.stays(both, individual=column).equals(hb.stays(two_people("individual")))
+
+
+def test_other_columns_of_one_individual_are_not_taken_for_names():
+    trace = person(1, days=6, step_s=600)[0].drop("individual")
+    labelled = trace.with_columns(
+        app=pl.int_range(pl.len()) % 3,
+        area=pl.col("lat").round(2),
+        y=pl.col("lat") * 7,
+        fix=pl.row_index(),
+    )
+    assert hb.stays(labelled).equals(hb.stays(trace))
+
+
+def test_a_receivers_zeros_are_no_stay_in_a_frame_either():
+    trace = fixes(np.arange(4) * 1200, np.zeros((4, 2)))
+    lost = trace.with_columns(pl.col("lat", "lon") * pl.Series([1, 0, 0, 1]))
+    assert hb.stays(lost).equals(hb.stays(trace))
+
+
+def test_a_header_alone_is_called_that(tmp_path):
+    (tmp_path / "trace.csv").write_text("time,lat,lon\n")
+    assert "has no rows" in run("stays", tmp_path / "trace.csv").stderr

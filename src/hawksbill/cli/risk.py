@@ -15,7 +15,7 @@ from hawksbill.cli.terminal import show
 @click.option("--others", type=options.PATH, help="Other people's traces, as further profiles to match.")
 @click.option("--sensitive", type=options.PATH, help="A table of places that matter to you.")
 @click.option("--person", metavar="NAME", help="Whose the collected fixes are, if TRACE has several people.")
-@click.option("--interval", "intervals", metavar="TIME", multiple=True, help="Try this interval. Repeatable.")
+@click.option("--interval", metavar="TIME", multiple=True, help="Try this interval. Repeatable.")
 @rule
 @reading
 @options.report

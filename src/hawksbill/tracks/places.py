@@ -4,13 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import product
-from typing import Any
 
 import numpy as np
 
 from hawksbill.core.arrays import Floats, Ints
 from hawksbill.core.sphere import MEAN_RADIUS_M
-from hawksbill.formats.locate import Layout, read_all_points
 from hawksbill.tracks.detector import Rule
 
 type Vector = tuple[float, float, float]
@@ -73,10 +71,3 @@ class Visited:
         for place in places:
             self.visits[place] += 1
         return places
-
-
-def named_places(data: Any, *, hemisphere: str | None) -> list[tuple[float, float]]:
-    """The points in the user's own table of places, if they gave one."""
-    tables = [] if data is None else read_all_points(data, Layout(hemisphere=hemisphere))
-    points = (point for table in tables for point in zip(table.lat.tolist(), table.lon.tolist(), strict=True))
-    return [(lat, lon) for lat, lon in points if not math.isnan(lat)]

@@ -10,7 +10,8 @@ from hawksbill.formats.discretion import without_values
 from hawksbill.formats.locate import Layout
 from hawksbill.tracks.detector import Rule
 from hawksbill.tracks.durations import seconds
-from hawksbill.tracks.places import Index, named_places
+from hawksbill.tracks.named import named_places
+from hawksbill.tracks.places import Index
 from hawksbill.tracks.profiles import OFTEN, Point, Profile, anonymity, moves_of, profiles_of
 from hawksbill.tracks.scores import Metrics, Risk
 from hawksbill.tracks.stays import stays_of
@@ -27,7 +28,7 @@ def risk(
     others: Any = None,
     sensitive: Any = None,
     person: str | None = None,
-    intervals: str | Sequence[str] = (),
+    interval: str | Sequence[str] = (),
     radius: str | None = None,
     duration: str | None = None,
     preset: int | None = None,
@@ -48,8 +49,8 @@ def risk(
     """
     rule = Rule.parse(radius, duration, max_gap=max_gap, preset=preset)
     reading = Reading(Layout(lat, lon, crs, hemisphere), time, individual, day_first, blank_bad_rows)
-    typed = [intervals] if isinstance(intervals, str) else intervals or INTERVALS
-    intervals_s = sorted({seconds(interval, "--interval") for interval in typed})
+    typed = [interval] if isinstance(interval, str) else interval or INTERVALS
+    intervals_s = sorted({seconds(each, "--interval") for each in typed})
     named = named_places(sensitive, hemisphere=hemisphere)
     full = _filled(trace, reading, "The full trace")
     seen = full if collected is None else read_trace(open_trace(collected), reading)
@@ -99,7 +100,8 @@ def _attributed(seen: Trace, known: list[str], person: str | None) -> tuple[Trac
     if person is not None or not set(owners) <= set(known):
         raise InputError(
             "The collected fixes name individuals who are not in the full trace. "
-            "Use the same names in both, or give one individual's fixes with --person NAME."
+            "Use the same names in both, as --keep does for a release or a gate's answers, or give one "
+            "individual's fixes with --person NAME."
         )
     return seen, owners
 

@@ -69,6 +69,8 @@ class Risk:
             if getattr(self.collected, name) is not None:
                 lines.append(f"{title:<30}" + "".join(f"{getattr(m, name):8.2f}" for m in columns.values()))
         lines.append("Lower is safer, except for anonymity.")
-        if self.profiles == 1:
+        if not self.places:
+            lines.append("The full trace shows no stay, so these scores say nothing. Try a larger --radius.")
+        elif self.profiles == 1:
             lines.append("With one profile, a match leaves no anonymity. Add other people's with --others.")
         return "\n".join([*lines, *self.notes])

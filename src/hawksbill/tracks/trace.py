@@ -19,8 +19,10 @@ from hawksbill.formats.locate.axis import LAT, LON, Axis
 from hawksbill.formats.locate.layout import named_column
 from hawksbill.formats.opening import open_source
 from hawksbill.formats.source import Source, Table
+from hawksbill.tracks.mixing import separating_column
 
 _SAMPLE_ROWS = 100
+_NO_TIMES = "found no times with dates, such as 2025-03-01 10:00+01:00. Name their column with --time."
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ def timed_tables(source: Source, reading: Reading) -> tuple[list[TimedTable], li
         if time := _find_time(table, rows, position, reading):
             found.append(_timed(table, rows, position, time, reading))
         else:
-            failure = InputError(f"{table.name}: found no times. Name their column with --time.")
+            failure = InputError(f"{table.name}: {_NO_TIMES}" if len(rows) else f"{table.name} has no rows.")
             notes.append(f"Left out {table.name}, which has no times.")
     if not found:
         raise failure
@@ -101,14 +103,16 @@ def timed_tables(source: Source, reading: Reading) -> tuple[list[TimedTable], li
 
 def _plainly_typed(table: Table, rows: pl.DataFrame, reading: Reading) -> tuple[Position, TimeColumns] | None:
     """A frame of individual, time, lat and lon needs no search, which costs as much as a million fixes do."""
-    time = rows.schema.get("time")
+    time, lat, lon = rows.schema.get("time"), pl.col("lat"), pl.col("lon")
     if (
         reading == Reading()
         and table.declared_position is None
         and set(table.columns) - {"individual"} == {"time", "lat", "lon"}
         and isinstance(time, pl.Datetime)
         and rows["lat"].dtype == rows["lon"].dtype == pl.Float64
-        and rows.select((pl.col("lat").max() <= 90) & (pl.col("lon").max() <= 180)).item()
+        and rows.select(
+            (lat.max() <= 90) & (lon.max() <= 180) & (lat != 0).all()
+        ).item()  # 0, 0 may be no fix
     ):
         position = Position(table, Axis(LAT, "lat"), Axis(LON, "lon"))
         return position, TimeColumns(("time",), zoneless=time.time_zone is None)
@@ -148,6 +152,12 @@ def _timed(
     who = rows[individual] if individual else pl.repeat(None, len(rows), dtype=pl.String, eager=True)
     who = who if who.dtype.is_integer() else as_text(who)
     fixes = pl.DataFrame({"individual": who, "time": times.to_physical(), "lat": lat, "lon": lon})
+    read = [*position.sources, *time.columns, *filter(None, [table.handle, individual])]
+    if reading.individual is None and (column := separating_column(rows.drop(read), fixes)):
+        raise InputError(
+            f"{table.name}: the fixes jump to and fro, and column {column!r} seems to say whose they are. "
+            "Name it with --individual. If they are all one individual's, remove that column."
+        )
     return TimedTable(table, rows, position, time, individual, fixes)
 
 

@@ -20,7 +20,7 @@ from hawksbill.tracks.durations import microseconds, spoken_time
 from hawksbill.tracks.gate.knowledge import WITHIN, Knowledge, Thresholds
 from hawksbill.tracks.gate.memory import Memory
 from hawksbill.tracks.gate.zones import Zones
-from hawksbill.tracks.places import named_places
+from hawksbill.tracks.named import named_places
 from hawksbill.tracks.profiles import profiles_of
 from hawksbill.tracks.stays import stays_of
 from hawksbill.tracks.trace import Reading, open_trace, read_trace
@@ -29,6 +29,10 @@ _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 _LATEST_S = 1e11  # a larger number is in milliseconds
 _NUMBER = (float, int, np.floating, np.integer)
 _AS_FOUND = Reading()
+_NO_PLACES = (
+    "No place was known at the start, so every fix went out exact until a stay was seen. "
+    "Check the history with `hawksbill stays`, or name places with --sensitive."
+)
 
 
 class Answer(NamedTuple):
@@ -83,7 +87,7 @@ class Gate:
                 f"--delay must be at least {least}, or fixes go out before a stay is recognised."
             )
         trace = None if history is None else read_trace(open_trace(history), reading)
-        self.notes = trace.notes if trace else []
+        self.notes = list(trace.notes) if trace else []
         named = named_places(sensitive, hemisphere=reading.layout.hemisphere)
         strangers = [] if others is None else profiles_of(read_trace(open_trace(others), reading), rule)
 
@@ -104,6 +108,8 @@ class Gate:
                 stays = zip(spans[:, 0].tolist(), points.tolist(), strict=True)
                 self._learn("stay", *((name, start, *point) for start, point in stays))
         self._learn("named", *named)
+        if not self.places:
+            self.notes.append(_NO_PLACES)
 
     @property
     def places(self) -> int:
@@ -130,6 +136,7 @@ class Gate:
         if foreground not in (True, False, None):  # "false" and NaN would count as true
             raise InputError("foreground must be True or False.")
         lat, lon, moment = float(lat), float(lon), _moment(time)
+        app, individual = str(app), str(individual)  # as a table and the state have them
         self.observe(lat, lon, moment, individual)
         if self.delay:
             held = self._held[individual]
