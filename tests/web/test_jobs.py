@@ -182,3 +182,10 @@ def test_a_drawing_is_checked_again_at_the_download(client):
 def test_powershell_gets_its_own_quotes():
     line = command_line(["it's $x.csv"], "public.csv", {"radius": "1km", "keep": ["a’b"]}, powershell=True)
     assert line == "hawksbill protect 'it''s $x.csv' -o public.csv --radius '1km' --keep 'a’’b'"
+
+
+def test_the_data_is_refused_as_its_own_region(client):
+    content = scattered(20).write_csv().encode()
+    data, region = client.upload({"nests.csv": content}), client.upload({"copy.csv": content})
+    for job in ("figures", "release"):
+        assert "That is your data" in client.job(job, data, within="file", region=region)["error"]

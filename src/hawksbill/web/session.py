@@ -1,5 +1,6 @@
 """The jobs that the page asks for, and what is remembered between them to keep it quick."""
 
+import filecmp
 import io
 from contextlib import suppress
 from functools import lru_cache
@@ -90,6 +91,10 @@ class Session:
         """Every job gets its region here, so none can use a drawing that was not checked at its radius."""
         if isinstance(form.within, Upload) and len(form.within.inputs()) > 1:
             raise InputError("A region is one file, or one shapefile with its companions.")
+        if isinstance(form.within, Upload) and _is_among(form.within.inputs()[0], form.reading.upload):
+            raise InputError(
+                "That is your data. As a region it would publish the true points, so choose a public boundary."
+            )
         if not isinstance(form.within, tuple):
             return form.within
         truth = self.preview(form.reading).truth
@@ -100,6 +105,10 @@ class Session:
         upload = self.uploads.new()
         upload.add([drawn.FILE_NAME], io.BytesIO(drawn.geojson(corners)))
         return upload
+
+
+def _is_among(path: Path, upload: Upload) -> bool:
+    return any(filecmp.cmp(path, other, shallow=False) for other in upload.inputs())
 
 
 def _open_region(region: str | Upload, width: str | None) -> Area | Sites:
