@@ -21,7 +21,7 @@ from hawksbill.utility.channel import Channel, Window
 from hawksbill.utility.plane import Cloud
 from hawksbill.utility.settings import release_crs, release_guarantee
 from hawksbill.utility.study import Records
-from hawksbill.utility.unmixing import unmix
+from hawksbill.utility.unmixing import lonely_part, unmix
 
 type PathLike = str | os.PathLike[str]
 
@@ -120,18 +120,12 @@ def _estimate(points: Cloud, guarantee: Guarantee, cell: str | None, output: Pat
         shares, rounds = records / rows, 0
     else:
         channel = Channel(window)
-        grid, rounds = unmix(channel, records, lonely=_lonely(guarantee, side_deg))
+        lonely = lonely_part(guarantee.per, side_deg / _scale_deg(guarantee))
+        grid, rounds = unmix(channel, records, lonely=lonely)
         cells = np.flatnonzero(grid)
         (lat, lon), shares = channel.centres(cells), grid.take(cells).astype(np.float64)
     table = _table(cell_centres(lat, lon, side_deg), shares, rows)
     return Density(guarantee, rows, len(draws), rounds, side_deg, table, output)
-
-
-def _lonely(guarantee: Guarantee, side_deg: float) -> float:
-    """Sharing out a draw pays if its records fill several cells. A place's can, unless the cells are wide."""
-    if guarantee.per == "record":
-        return 0.2
-    return float(np.interp(side_deg / _scale_deg(guarantee), [_FINEST, 2, _WIDEST], [0.8, 0.42, 0.26]))
 
 
 def _table(centres: LatLon, shares: Floats, rows: int) -> pl.DataFrame:

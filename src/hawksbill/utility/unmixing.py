@@ -6,17 +6,31 @@ from itertools import islice
 import numpy as np
 
 from hawksbill.core.arrays import Floats, Ints
+from hawksbill.core.guarantee import Per
 from hawksbill.utility.channel import Channel, Shares
 
-_MOST_ROUNDS, _FOLDS, _PATIENCE = 500, 5, 5
+# Limits on the work, and on rounding.
+_FOLDS, _MOST_ROUNDS = 5, 500
+_PATIENCE = 5  # rounds with no gain, after which the search stops
 _LEAST_GAIN = 1e-5  # in mean held-out log likelihood
-_STRAY = 1e-3  # the share of draws expected far from all others, so that a lone one decides nothing
 _TINY = 1e-8  # a smaller share is lost in the channel's rounding
-_HANDOVER = 0.2  # the rise in a draw's own part over which it goes from shared out to left in place
-_VOTE = 0.1  # the power of its records by which a draw counts towards the middle of its colony
+_FLOOR = 1e-6  # of a blur's peak, which keeps its rounding out of ratios
+
+# Empirical. docs/density.md shows how the error changes with each.
 _FOCUS = 40  # the power to which the outline of the tightest colony is raised
 _EVEN = 2  # times the bunching of evenly filled places, up to which records count as smooth
-_FLOOR = 1e-6  # of a blur's peak, which keeps its rounding out of ratios
+_VOTE = 0.1  # the power of its records by which a draw counts towards the middle of its colony
+_STRAY = 1e-3  # the share of draws expected far from all others, so that a lone one decides nothing
+_LONELY_RECORD = 0.2  # a draw's own part of the evidence around it, above which it starts to stay
+_LONELY_PLACE = {0.5: 0.8, 2: 0.42, 4: 0.26}  # the same, by the side of a cell in units of 1/ε
+_HANDOVER = 0.2  # the rise in that part over which a draw goes from shared out to left in place
+
+
+def lonely_part(per: Per, side: float) -> float:
+    """Sharing out a draw pays if its records fill several cells. A place's can, unless the cells are wide."""
+    if per == "record":
+        return _LONELY_RECORD
+    return float(np.interp(side, list(_LONELY_PLACE), list(_LONELY_PLACE.values())))
 
 
 def update(channel: Channel, estimate: Shares, observed: Shares, expected: Shares) -> Shares:
