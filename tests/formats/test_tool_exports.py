@@ -7,6 +7,7 @@ import geopandas
 import polars as pl
 import pytest
 import shapely
+import xlsxwriter
 from helpers import KEY
 
 import hawksbill as hb
@@ -156,3 +157,16 @@ def test_code_pages_as_gis_programs_name_them(tmp_path, saved, page):
     path = shapefile(tmp_path)
     saved(page, "t.cpg")
     assert read_points(path).frame["species"][0] == "Héron cendré"
+
+
+@pytest.mark.parametrize("left", [0, 25])
+def test_a_site_merged_over_its_records_locates_them_all(tmp_path, left):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        book.add_worksheet().hide()
+        sheet = book.add_worksheet()
+        sheet.activate()
+        sheet.write_column(0, left, ["species", "Ruff", "Dunlin", "Knot"])
+        for column, (name, value) in enumerate({"lat": -2.5, "lon": -60.25}.items(), left + 1):
+            sheet.write(0, column, name)
+            sheet.merge_range(1, column, 2, column, value)
+    assert read_points(tmp_path / "t.xlsx").frame["lat", "lon"].rows() == [*SOUTH_WEST * 2, (None, None)]

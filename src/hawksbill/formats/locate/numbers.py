@@ -112,7 +112,8 @@ def parse_lengths(text: pl.Series, *, decimal_comma: bool) -> pl.Series:
     else:
         grouped_by_points &= cell.str.contains(r"\..*[,.]")
     return (
-        text.str.replace_all(r"(?i)^[en] *|m? *[en]?$|[ ']", "")
+        text.str.replace(r"[0-9][ '][0-9]{1,2}(?:[.,]|[^0-9]*$)", "two numbers")
+        .str.replace_all(r"(?i)^[en] *|m? *[en]?$|[ ']", "")
         .to_frame("cell")
         .select(
             pl.when(grouped_by_commas)

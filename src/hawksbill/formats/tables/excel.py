@@ -27,6 +27,7 @@ from hawksbill.formats.tables.header import (
     whole_header,
 )
 from hawksbill.formats.tables.limits import MAX_TITLE_ROWS, MAX_WORKBOOK_BYTES
+from hawksbill.formats.tables.merges import Merge, filled_down, read_merges
 from hawksbill.store.staging import Staging
 
 
@@ -66,7 +67,8 @@ class Workbook(Source):
         self._sheets: list[Sheet] = []
         left_out = []
         headless = None
-        for number, grid in enumerate(_grids(path), 1):
+        grids, merges = _grids(path)
+        for number, grid in enumerate(grids, 1):
             name = f"{path.name}, sheet {number}"
             if grid is None:
                 left_out.append(f"sheet {number}, which is hidden")
@@ -75,7 +77,8 @@ class Workbook(Source):
             header = find_header(top)
             if header is not None:
                 headers, header_rows = whole_header(name, top, header)
-                self._sheets.append(Sheet(name, grid, headers=headers, header=header_rows[-1]))
+                filled = filled_down(grid, merges.get(number - 1, []), below=header_rows[-1])
+                self._sheets.append(Sheet(name, filled, headers=headers, header=header_rows[-1]))
                 left_out += [f"{phrase} of sheet {number}" for phrase in self._sheets[-1].left_out]
                 if any(cell.strip() for row in top[: header_rows.start] for cell in row):
                     left_out.append(f"the rows above the header of sheet {number}")
@@ -121,24 +124,21 @@ def _has_position(sheet: Sheet) -> bool:
     return True
 
 
-def _grids(path: InputFile) -> list[pl.DataFrame | None]:
-    """The cells of each sheet, from its first row; None for a hidden sheet."""
+def _grids(path: InputFile) -> tuple[list[pl.DataFrame | None], dict[int, list[Merge]]]:
+    """The cells of each sheet, from its first row, or None for a hidden sheet; and those that are merged."""
     with files.reading(path.name):
         data = path.read_bytes()
     try:
-        _check_size(path.name, data)
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+        if archive and sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+            raise InputError(f"{path.name} unpacks to over {MAX_WORKBOOK_BYTES // 10**9} GB. Save it as CSV.")
         reader = fastexcel.read_excel(data)
-        return [_grid(path.name, reader, index) for index in range(len(reader.sheet_names))]
+        grids = [_grid(path.name, reader, index) for index in range(len(reader.sheet_names))]
+        with files.reading(path.name):
+            return grids, read_merges(path.name, archive) if archive else {}
     except fastexcel.FastExcelError, zipfile.BadZipFile:
         pass
     raise InputError(f"{path.name} cannot be read as a workbook. Save it again as .xlsx, with no password.")
-
-
-def _check_size(name: str, data: bytes) -> None:
-    if data.startswith(b"PK"):
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
-                raise InputError(f"{name} unpacks to over {MAX_WORKBOOK_BYTES // 10**9} GB. Save it as CSV.")
 
 
 def _grid(name: str, reader: Any, index: int) -> pl.DataFrame | None:
@@ -149,12 +149,12 @@ def _grid(name: str, reader: Any, index: int) -> pl.DataFrame | None:
     check_width(name, first.width)
     if not first.width:
         return pl.DataFrame()
-    views = [first.to_polars()]
+    views, start = [first.to_polars()], first.selected_columns[0].absolute_index
     del first
     for dtype in ("float", "boolean", "datetime"):
         views.append(reader.load_sheet(index, header_row=None, skip_rows=0, dtypes=dtype).to_polars())
     return pl.DataFrame(
-        [_cells(*columns).alias(f"c{n}") for n, columns in enumerate(zip(*views, strict=True))]
+        [_cells(*columns).alias(str(n)) for n, columns in enumerate(zip(*views, strict=True), start)]
     )
 
 
