@@ -60,6 +60,7 @@ def pick(*values):
         "exifData",
         "filePath",
         "Encounter.verbatimLocality",
+        *("nauticalDusk", "Sonnenaufgang", "sun_time", "海拔", "høyde", "Район", "Flurname", "COG"),
     ],
 )
 def test_telling_headers_are_withheld_whatever_they_hold(header):

@@ -82,7 +82,14 @@ def _decide(
     vetted = dict(zip(open_, verdicts, strict=True))
     telling = dict.fromkeys(_telling(list(cells), places), withhold("its header can name the place"))
     counters = dict.fromkeys(survey.counters, withhold("its pseudonyms would tell the numbers of the sites"))
-    columns = vetted | telling | survey.decided | counters
+    moving = [name for name in survey.steps.found if vetted[name].treatment == Treatment.KEEP]
+    columns = (
+        vetted
+        | dict.fromkeys(moving, withhold("its values give the steps of the track"))
+        | telling
+        | survey.decided
+        | counters
+    )
     for name, only in patterned.items():
         if name not in telling and len(cells[name]) and cells[name]["text"].str.contains(only).all():
             columns[name] = Decision(Treatment.KEEP, "describes the record", only=only)

@@ -22,6 +22,7 @@ from hawksbill.release.policy.links import Links
 from hawksbill.release.policy.rules import Policy
 from hawksbill.release.samples import ColumnSample, PlaceNames
 from hawksbill.release.steady import SteadyWatch
+from hawksbill.release.steps import StepWatch
 from hawksbill.release.treatments import Choices, Treatment, by_header
 
 HELD_BYTES = 400_000_000
@@ -70,6 +71,7 @@ class Survey:
         self.time = find_clock([name for name in columns if name not in gone], first)
         self.order = OrderWatch()
         self.steady = SteadyWatch(find_individual(columns), job.policy.settings)
+        self.steps = StepWatch([name for name in self.samples if name not in self.decided])
         self.rows = self.located_rows = self.bad_rows = 0
         self.latitudes = (90.0, 0.0)  # the nearest to the equator, and the farthest
         self.some_points = np.empty((2, 0))
@@ -95,6 +97,7 @@ class Survey:
             sample.merge(other.samples[name])
         self.place_names.merge(other.place_names)
         self.steady.merge(other.steady)
+        self.steps.found |= other.steps.found
         self.counters |= other.counters
         other.forget_samples()
 
@@ -129,6 +132,7 @@ class Survey:
         seconds = self.time.seconds(batch.rows) if self.time else None
         self.order.add(batch, seconds)
         self.steady.add(batch, tracks, seconds)
+        self.steps.add(batch, tracks, seconds)
         self.marks.add(batch, job.regions)
         job.anchors.add(self.table, batch)
         if job.links:

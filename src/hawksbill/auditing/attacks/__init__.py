@@ -8,6 +8,7 @@ from hawksbill.auditing.attacks import (
     home,
     known,
     order,
+    reckoning,
     region,
     rings,
     stripes,
@@ -30,6 +31,7 @@ ATTACKS = (
     times.INTERPOLATION,
     columns.COLUMNS,
     stripes.STRIPES,
+    reckoning.RECKONING,
     home.HOME,
     zones.ZONE,
 )

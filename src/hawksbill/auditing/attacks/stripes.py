@@ -8,7 +8,7 @@ from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import sample
 from hawksbill.core.units import spoken
-from hawksbill.formats.cells import as_numbers
+from hawksbill.release.steps import values_of
 from hawksbill.release.stripes import find_stripes
 
 _MOST_ROWS = 4000
@@ -20,9 +20,7 @@ def _stripes(scene: Scene) -> Iterator[Guesses]:
     sampled = np.sort(sample(len(scene.rows), _MOST_ROWS))
     for column in (name for name in scene.published.others if name not in clock):
         some = scene.filled(column, sampled)
-        text = scene.text(column, some)
-        numbers = as_numbers(text)
-        values = (text if numbers.has_nulls() else numbers).rank("dense").to_numpy()
+        values = values_of(scene.text(column, some))
         stripes = find_stripes(values, *(axis[some] for axis in scene.true_spots))
         if stripes and stripes.alone:
             rows = some[stripes.rows]
