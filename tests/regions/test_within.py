@@ -188,3 +188,20 @@ def test_the_first_use_of_the_coastline_says_so(tmp_path, monkeypatch, caplog):
         world = coast._open.__wrapped__()
     assert caplog.text.count("Preparing the coastline") == 1
     assert sum(world.land(index).area for index in range(len(world.boxes))) == pytest.approx(land.area)
+
+
+def test_the_data_is_refused_as_its_own_region_or_prior(tmp_path):
+    nests = pl.DataFrame({"lat": [2.31, 2.35, 2.4], "lon": [102.07, 102.0, 102.1]})
+    data, copy, output = (tmp_path / name for name in ("nests.csv", "sites.csv", "public.csv"))
+    nests.write_csv(data)
+    nests.write_csv(copy)
+    for options in (
+        {"within": data},
+        {"within": copy},
+        {"within": shapely.box(101, 2, 103, 3), "prior": copy},
+    ):
+        with pytest.raises(hb.InputError, match="is your data"):
+            hb.protect(data, output, radius="1km", **options)
+    with pytest.raises(hb.InputError, match="The region is your data"):
+        hb.protect(nests, radius="1km", within=nests)
+    assert not output.exists()

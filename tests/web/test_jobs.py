@@ -188,4 +188,4 @@ def test_the_data_is_refused_as_its_own_region(client):
     content = scattered(20).write_csv().encode()
     data, region = client.upload({"nests.csv": content}), client.upload({"copy.csv": content})
     for job in ("figures", "release"):
-        assert "That is your data" in client.job(job, data, within="file", region=region)["error"]
+        assert "The region is your data" in client.job(job, data, within="file", region=region)["error"]

@@ -28,7 +28,7 @@ lazy from hawksbill.formats import saving
 lazy from hawksbill.formats.partitions import find_partitions
 lazy from hawksbill.release.crosswalk import Crosswalk
 lazy from hawksbill.release.parts.folder import publish_parts
-lazy from hawksbill.release.within import Within
+lazy from hawksbill.release.within import Within, check_public
 
 type PathLike = str | os.PathLike[str]
 
@@ -74,6 +74,9 @@ def protect(
     if per == "dataset" and (policy or within is not None):
         raise InputError("--per dataset moves every row alike, so it cannot follow --policy or --within.")
     region = _within(rules, within, width=width, shore=shore, prior=prior, move=move)
+    if region:
+        check_public(within, data, "The region")
+        check_public(prior, data, "The prior")
     layout, choices = Layout(lat, lon, crs, hemisphere), Choices.of(keep, drop)
     inputs, files = input_paths(data), [*rules.files, *input_paths(within), *input_paths(prior)]
     versions = _versions(inputs)

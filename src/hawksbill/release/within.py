@@ -1,7 +1,9 @@
 """From the options --within, --width, --shore, --prior and --move to a confined mechanism."""
 
+import filecmp
 import os
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,7 @@ from hawksbill.formats.cells import as_numbers
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.headers import squashed
 from hawksbill.formats.locate.loading import read_points
+from hawksbill.formats.opening import input_paths
 from hawksbill.regions import Move
 lazy from hawksbill.formats.gis.shapes import read_shapes
 lazy from hawksbill.formats.gis.systems import converter
@@ -72,6 +75,13 @@ class Within:
         if not isinstance(region, Sites):
             raise InputError("--move optimal needs --within to be a list of points, without --width.")
         return Optimal(guarantee, key, region, prior=prior)
+
+
+def check_public(given: Any, data: Any, what: str) -> None:
+    """Refuse a region or a prior that is the data itself, or a copy of one of its files."""
+    ours, theirs = (filter(Path.is_file, input_paths(each)) for each in (data, given))
+    if given is data or any(filecmp.cmp(*pair, shallow=False) for pair in product(ours, theirs)):
+        raise InputError(f"{what} is your data, and would give the true points away. Name a public one.")
 
 
 @without_values

@@ -1,6 +1,5 @@
 """The jobs that the page asks for, and what is remembered between them to keep it quick."""
 
-import filecmp
 import io
 from contextlib import suppress
 from functools import lru_cache
@@ -11,7 +10,7 @@ import hawksbill as hb
 from hawksbill.errors import InputError
 from hawksbill.formats.discretion import without_values
 from hawksbill.formats.opening import open_source
-from hawksbill.release.within import open_region
+from hawksbill.release.within import check_public, open_region
 from hawksbill.utility.plane import Cloud
 from hawksbill.web import download, drawn
 from hawksbill.web.form import Form
@@ -91,10 +90,8 @@ class Session:
         """Every job gets its region here, so none can use a drawing that was not checked at its radius."""
         if isinstance(form.within, Upload) and len(form.within.inputs()) > 1:
             raise InputError("A region is one file, or one shapefile with its companions.")
-        if isinstance(form.within, Upload) and _is_among(form.within.inputs()[0], form.reading.upload):
-            raise InputError(
-                "That is your data. As a region it would publish the true points, so choose a public boundary."
-            )
+        if isinstance(form.within, Upload):
+            check_public(form.within.inputs(), form.reading.upload.inputs(), "The region")
         if not isinstance(form.within, tuple):
             return form.within
         truth = self.preview(form.reading).truth
@@ -105,10 +102,6 @@ class Session:
         upload = self.uploads.new()
         upload.add([drawn.FILE_NAME], io.BytesIO(drawn.geojson(corners)))
         return upload
-
-
-def _is_among(path: Path, upload: Upload) -> bool:
-    return any(filecmp.cmp(path, other, shallow=False) for other in upload.inputs())
 
 
 def _open_region(region: str | Upload, width: str | None) -> Area | Sites:
