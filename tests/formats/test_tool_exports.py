@@ -12,7 +12,7 @@ from helpers import KEY
 
 import hawksbill as hb
 from hawksbill.errors import AmbiguousPosition, InputError
-from hawksbill.formats.locate import find_time, read_points
+from hawksbill.formats.locate import Layout, find_time, read_points
 
 SOUTH_WEST = [(-2.5, -60.25)]
 
@@ -89,6 +89,20 @@ def test_labels_under_the_header_are_left_out(saved, suffix, labels):
         pl.read_csv(path).write_excel(path := path.with_suffix(suffix))
     assert points(path) == SOUTH_WEST
     assert "the row of units" in protect(path).left_out[0]
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Lat -2.41,Long 60.21", "Latitude: 2 24 S,Longitude: 60 12 W", "Y=9734567,X=701234", "North,East"],
+)
+def test_a_title_that_gives_a_position_is_no_header(saved, title):
+    located = read_points(saved(f"Linggi,{title}\nspecies,lat,lon\nRuff,-2.5,-60.25\n"))
+    assert located.frame.columns == ["species", "lat", "lon"]
+
+
+def test_a_header_is_never_taken_for_labels_under_a_title(saved):
+    with pytest.raises(InputError, match=r"row 2.*header of another table"):
+        points(saved("Linggi,Lat Krabang,Long Beach\nspecies,lat,lon\n" + "Ruff,-2.5,-60.25\n" * 3))
 
 
 def test_labels_that_swap_the_axes_are_refused(saved):
@@ -170,3 +184,9 @@ def test_a_site_merged_over_its_records_locates_them_all(tmp_path, left):
             sheet.write(0, column, name)
             sheet.merge_range(1, column, 2, column, value)
     assert read_points(tmp_path / "t.xlsx").frame["lat", "lon"].rows() == [*SOUTH_WEST * 2, (None, None)]
+
+
+def test_a_projected_pair_is_not_cut_at_its_decimal_comma(saved):
+    path = saved("xy;n\n155000,5 463000,5;1\n155000,5 463000,5;2\n79.915,25 20.174 m;3\n")
+    with pytest.raises(InputError, match=r"row 4.*cannot be read"):
+        read_points(path, Layout(crs="EPSG:28992"))

@@ -16,6 +16,7 @@ _OF_POSITIONS = {*_AXES, *_WEAK_AXES}.union(
     *(_LISTS[name] for name in ("notation", "qualifiers", "one_cell", "label"))
 )
 _LONGEST_HEADER = 200
+_WITH_VALUE = re.compile(r"\d[.,°\s]\s?\d[\W\dNSEW]*$|\d{6}")  # a title's `Lat: -2.41` names no column
 _COMPASS = meanings("compass")
 _SIDES = {
     axis: {word for word, side in _COMPASS.items() if side in sides}
@@ -114,6 +115,7 @@ def candidates(columns: Sequence[str]) -> list[Candidate]:
 def axis_columns(row: Sequence[str]) -> list[int]:
     """Where a row that may be a header has its likeliest pairs of axes, or a cell that names both."""
     cells = [cell[:_LONGEST_HEADER] for cell in row]
+    cells = ["" if _WITH_VALUE.search(cell) else cell for cell in cells]
     found = candidates(list(dict.fromkeys(cells)))
     found = [each for each in found if each.lat != each.lon or lon_comes_first(each.lat) is not None]
     best = {column for each in found if each.rank == found[0].rank for column in (each.lat, each.lon)}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median_low
 
 from hawksbill.errors import InputError
@@ -118,13 +118,14 @@ def _merit(rows: dict[int, Row], index: int, usual: int) -> tuple[int, ...]:
 
 
 def _heads_axes(rows: dict[int, Row], index: int) -> bool:
-    """`Y`, `N` and `East` can be a record's cells, so they name axes only above numbers."""
+    """`Y`, `N` and `East` can be a record's cells, so they name axes only above numbers, and no other header."""
     row = rows[index]
     columns = [] if _is_prose(row) else axis_columns(row)
     if len(columns) < 2 or (names_axes(row) and len(row[columns[0]].strip()) > 1):
         return len(columns) > 1
     below = (other for at, other in rows.items() if at > index and len(other) > columns[-1])
-    return any(all(re.search(r"\d", other[at]) for at in columns) for other in below)
+    records = takewhile(lambda other: is_data(other) or not names_axes(other), below)
+    return any(all(re.search(r"\d", other[at]) for at in columns) for other in records)
 
 
 def _filled(row: Row) -> int:

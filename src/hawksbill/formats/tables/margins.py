@@ -44,11 +44,15 @@ def count_units(header: Row, rows: Sequence[Row]) -> int:
 
 
 def _renames(header: Row, row: Row) -> bool:
-    """Whether the row names the same axes in other words, as labels under codes do."""
+    """Whether the row names the same axes again: as HXL's tags, or as labels under codes such as `COORD_LAT`.
+
+    Under anything but codes it may be the real header, and the row above it a title that names the place.
+    """
     columns = [at for at in axis_columns(header) if at < len(row)]
     pairs = [(read_header(header[at]), read_header(row[at])) for at in columns]
-    same = all(above and below and above.axis == below.axis for above, below in pairs)
-    return len(pairs) > 1 and same and not is_data(row) and not repeats(header, row)
+    same = all(above and below and not above.weak and above.axis == below.axis for above, below in pairs)
+    coded = all(re.fullmatch(r"\w*", cell) for cell in header) or all(row[at][:1] == "#" for at in columns)
+    return len(pairs) > 1 and same and coded and not is_data(row) and not repeats(header, row)
 
 
 def _is_units(header: Row, row: Row) -> bool:
