@@ -218,6 +218,21 @@ def test_a_heic_keeps_its_transparency_and_loses_its_side_items(tmp_path):
     assert not pillow_heif.open_heif(output).info["thumbnails"]
 
 
+def test_damage_that_would_lose_part_of_the_picture_is_refused(tmp_path):
+    data = photo(tmp_path / "a.jpg", progressive=True).read_bytes()
+    last_scan = data.rindex(b"\xff\xda")
+    with pytest.raises(Unfit):
+        bare.bare(data[:last_scan] + b"\xff\x01\x00\x06" + data[last_scan:], name="a.jpg")
+    path = photo(tmp_path / "a.tif", compression="tiff_lzw")
+    with Image.open(path) as image:
+        (size,) = image.tag_v2[279]
+    entry = b"\x17\x01\x04\x00\x01\x00\x00\x00"
+    with pytest.raises(Unfit):
+        bare.bare(
+            path.read_bytes().replace(entry + size.to_bytes(4, "little"), entry + bytes(4)), name="a.tif"
+        )
+
+
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_damage_is_refused_and_never_crashes(tmp_path, suffix):
     path = photo(tmp_path / f"a{suffix}")

@@ -28,6 +28,8 @@ def bare(data: bytes, *, tables_only: bool = False) -> bytes:
             break
         if found[0] == _START:  # another image, whose metadata would be read out of step
             break
+        if found[0][1] < 0xC0:  # reserved: what follows it is no length
+            break
         cursor = Cursor(data, found.end())
         previous, body = found[0][1], cursor.take(cursor.number(2) - 2)
         at = found.end() + 2 + len(body)

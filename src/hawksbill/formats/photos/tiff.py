@@ -104,7 +104,8 @@ def _move_pixels(page: _Page, data: bytes, out: bytearray, order: str, budget: B
         raise Unfit("has an obsolete compression (export it again)")
     tags = _TILES if _TILES[0] in page else _STRIPS
     starts, sizes = (page[tag].numbers(order) for tag in tags)
-    if len(starts) != len(sizes) or (compression in _UNCOMPRESSED and sum(sizes) < _least_bytes(page, order)):
+    short = 0 in sizes or (compression in _UNCOMPRESSED and sum(sizes) < _least_bytes(page, order))
+    if short or len(starts) != len(sizes):
         raise Unfit(DAMAGED)
     pieces = [budget.cut(data, start, size) for start, size in zip(starts, sizes, strict=True)]
     if compression == _JPEG:  # each piece can have metadata of its own
