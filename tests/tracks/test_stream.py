@@ -130,3 +130,17 @@ def test_an_uncertainty_that_tells_the_latitude_is_rounded_as_in_a_release():
 def test_paths_are_refused():
     with pytest.raises(hb.InputError, match="open files"):
         hb.stream("in.jsonl", "out.jsonl", radius="1km")
+
+
+@pytest.mark.parametrize(
+    "form",
+    [lambda lat, lon: [lat, lon], lambda lat, lon: {"type": "Point", "coordinates": [lon, lat]}],
+    ids=["array", "GeoJSON"],
+)
+def test_a_position_in_json_stays_json_in_a_stream_and_in_a_file(tmp_path, form):
+    source, output, sink = tmp_path / "in.jsonl", tmp_path / "out.jsonl", io.StringIO()
+    source.write_text(json.dumps({"lat_lon": form(2.3161, 102.0704)}) + "\n")
+    hb.protect(source, output, radius="1km", key=KEY)
+    hb.stream(io.StringIO(source.read_text()), sink, radius="1km", key=KEY)
+    expected = form(*hb.perturb(2.3161, 102.0704, radius="1km", key=KEY))
+    assert json.loads(output.read_text())["lat_lon"] == json.loads(sink.getvalue())["lat_lon"] == expected

@@ -22,6 +22,9 @@ from hawksbill.store.staging import Staging
 
 type Record = dict[str, Any]
 
+WRITTEN_POINT = r'^(?:\{"type":"Point","coordinates":\[[-0-9.]+,[-0-9.]+\]\}|\[[-0-9.]+, ?[-0-9.]+\])$'
+"""A published position that is JSON itself. It stays so where the input had an array or an object."""
+
 _JSON = "json"  # the field of a mixed cell that holds it as JSON
 _NATIVE: dict[type, type[pl.DataType]] = {str: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Boolean}
 _CELLS_AT_ONCE = 2_000_000
@@ -116,6 +119,8 @@ class JsonLinesTable(Table):
         else:
             wrapped = column.to_frame("v").to_struct().struct.json_encode()
             values = wrapped.str.strip_prefix('{"v":').str.strip_suffix("}").replace("null", None)
+            if column.dtype == pl.String and self._kinds.get(key, set()) & {list, dict}:
+                values = column.zip_with(column.str.contains(WRITTEN_POINT).fill_null(False), values)
         return f"{_encode(key)}:" + (values if key in self._optional else values.fill_null("null"))
 
 

@@ -19,7 +19,7 @@ from hawksbill.formats.discretion import without_values
 from hawksbill.formats.frames import FrameTable
 from hawksbill.formats.locate import Layout, Position, find_individual, find_position
 from hawksbill.formats.locate.layout import named_column
-from hawksbill.formats.tables.jsonlines import Record
+from hawksbill.formats.tables.jsonlines import WRITTEN_POINT, Record
 from hawksbill.release import stamps
 from hawksbill.release.guard import truth_of
 from hawksbill.release.pseudonyms import Pseudonyms
@@ -90,7 +90,7 @@ class Protector:
             except InputError as error:
                 fixes = _cause(error, names)
         if isinstance(fixes, _Fixes):
-            yield lines, self._published(names, fixes)
+            yield lines, self._published(lines, fixes)
         elif len(lines) == 1:
             yield lines, fixes
         else:
@@ -129,7 +129,7 @@ class Protector:
         decided = passing(position, kept=self._choices.kept(names), individual=who)
         return _Plan(position, who, decided, stamps.uncertainty_columns(names))
 
-    def _published(self, names: tuple[str, ...], fixes: _Fixes) -> Outcome:
+    def _published(self, lines: list[Line], fixes: _Fixes) -> Outcome:
         if self._predictive:
             point = self._predictive.point(float(fixes.lat[0]), float(fixes.lon[0]), fixes.individual)
             if point is None:
@@ -137,9 +137,18 @@ class Protector:
             lat, lon = np.array(point)[:, None]
         else:
             lat, lon = self._per_place(fixes.lat, fixes.lon)
-        fields = fixes.fields | {column.name: column.to_list() for column in fixes.position.write(lat, lon)}
-        fields = {name: fields[name] for name in (*names, *fields) if name in fields}
+        fields = fixes.fields | {
+            column.name: _as_given(column, lines) for column in fixes.position.write(lat, lon)
+        }
+        fields = {name: fields[name] for name in (*lines[0].record, *fields) if name in fields}
         return [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
+
+
+def _as_given(points: pl.Series, lines: list[Line]) -> list[Any]:
+    if points.dtype != pl.String or not points.str.contains(WRITTEN_POINT).all():
+        return points.to_list()
+    cells = zip(points, lines, strict=True)
+    return [text if isinstance(line.record[points.name], str) else json.loads(text) for text, line in cells]
 
 
 def _cause(error: InputError, names: Collection[str]) -> str:
