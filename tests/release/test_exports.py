@@ -171,6 +171,29 @@ def test_an_id_under_a_header_of_bat_species_gets_a_pseudonym(header, values):
     assert hb.protect(frame, radius="1km", key=KEY).data[header].cast(pl.String).str.starts_with("p_").all()
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        *("RASTERVALU", "rvalue_1", "_mean", "zonal_mean", "TRI", "tpi_90", "hillshade", "northness", "lyr1"),
+        *("canopy_height", "POINT_Z", "GNSS_Height", "d2water", "distedge", "DTW", "elevm", "NND", "nn1"),
+        *("R2n", "sl_", "cos_ta_"),
+    ],
+)
+def test_what_a_gis_or_a_movement_package_adds_is_withheld(header):
+    assert published(header, np.arange(40) / 7)[1] is None
+
+
+@pytest.mark.parametrize("header", ["d2H", "d13C", "disturbance", "distal", "SL", "Ta", "Tri-colored Bat"])
+def test_measurements_that_are_spelt_like_those_are_kept(header):
+    cells, kept = published(header, np.arange(40) / 7)
+    assert kept == cells
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_rasters_largest_number_for_no_data_is_passed_over():
+    assert published("mass", [*np.arange(40) / 7, -1.7976931348623157e308], count=200)[1]
+
+
 def test_a_township_and_range_is_blanked():
     frame = scattered(300).with_columns(status=drawn(["active", "failed", "lost", "t13n r18w s22"]))
     assert set(hb.protect(frame, radius="1km", key=KEY).data["status"]) == {"active", "failed", "lost", None}

@@ -193,3 +193,10 @@ def test_gpx_gives_a_cut_time_as_an_extension(tmp_path):
         text = (tmp_path / f"{number}.gpx").read_text("utf-8")
         assert "<time>" not in text
         assert text.count("<dwc:eventDate>2021-05-01</dwc:eventDate>") == 1500
+
+
+@pytest.mark.parametrize("header", ["ID", "Eagle"])
+def test_flights_at_the_same_time_are_told_apart_under_any_header(header):
+    flights = (flight(fixes=1500 - 311 * n, step_s=20 + 3 * n, individual=f"A{n}") for n in range(3))
+    true = pl.concat(moved(each, 90_000 * n, 0.1 * n) for n, each in enumerate(flights))
+    assert lengths(protect(as_typed(true).rename({"animal_id": header}))) == {10}

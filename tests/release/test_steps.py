@@ -18,11 +18,11 @@ def migrant(count=600, *, seed=0, individual="A"):
     steps = lengths * np.exp(1j * turns.cumsum())
     path, compass = steps.cumsum() - steps, (90 - np.angle(steps, deg=True)) % 360
     columns = {
-        "sl_": lengths,
-        "log_sl_": np.log(lengths),
-        "ta_": turns,
-        "cos_ta_": np.cos(turns),
-        "abs.angle": np.angle(steps),
+        "sl": lengths,
+        "lsl": np.log(lengths),
+        "ta": turns,
+        "cta": np.cos(turns),
+        "aa": np.angle(steps),
         "came": np.roll(compass, 1),
         "u": steps.real / 600,
         "w": steps.imag / 600,
@@ -82,7 +82,14 @@ def test_what_belongs_to_an_animal_a_season_or_a_visit_stays():
     assert "status" in protect(checks).data.columns
 
 
-@pytest.mark.parametrize("keep", [["sl_", "abs.angle"], ["length", "came"], ["u", "w"], ["sl_", "ta_"]])
+def test_the_wait_between_uneven_fixes_stays_and_their_speed_goes():
+    waits = np.random.default_rng(3).lognormal(8, 2.5, 600).round() + 1
+    times = np.datetime64("2021-05-01", "ms") + (waits.cumsum() - waits).astype("m8[s]")
+    true = migrant().select("lat", "lon", timestamp=times, timelag=waits, v=pl.col("sl") / waits)
+    assert protect(true).data.columns[2:-1] == ["timestamp", "timelag"]
+
+
+@pytest.mark.parametrize("keep", [["sl", "aa"], ["length", "came"], ["u", "w"], ["sl", "ta"]])
 def test_the_audit_rebuilds_the_track_from_such_columns(keep):
     true = migrant(1000)
     result = hb.audit(true, protect(true, keep=keep), radius="1km", key=KEY)
@@ -91,7 +98,14 @@ def test_the_audit_rebuilds_the_track_from_such_columns(keep):
     assert result.attack("reckoning").miss_m < 500 < 1200 < result.attack("direct").miss_m
 
 
-@pytest.mark.parametrize("keep", [[], ["sl_"], ["abs.angle"]])
+@pytest.mark.parametrize("keep", [[], ["sl"], ["aa"]])
 def test_the_audit_passes_the_track_without_both(keep):
     true = migrant(1000)
     assert hb.audit(true, protect(true, keep=keep), radius="1km", key=KEY).passed
+
+
+@pytest.mark.parametrize("header", ["id", "burst", "Name", "Elephant"])
+def test_individuals_that_take_turns_are_told_apart_under_any_header(header):
+    true = herd().sort("timestamp").rename({"animal_id": header})
+    kept = set(protect(true).data.columns) - {"lat", "lon", "timestamp", header}
+    assert kept == {"activity", "q7", "coordinateUncertaintyInMeters"}

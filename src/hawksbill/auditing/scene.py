@@ -13,8 +13,9 @@ from hawksbill.auditing.result import Spots
 from hawksbill.core.arrays import Floats, Ints, Mask, sample
 from hawksbill.core.sphere import length, to_space
 from hawksbill.formats.cells import as_text, is_missing
-from hawksbill.formats.locate import LocatedTable, find_individual
-from hawksbill.release.clock import find_clock
+from hawksbill.formats.locate import LocatedTable, TimeColumns
+from hawksbill.release.clock import TimeOfDay, find_clock
+from hawksbill.release.individuals import find_tracks
 
 _SAMPLE_ROWS = 2000
 
@@ -55,15 +56,18 @@ class Sheet:
         return self.located.frame[np.sort(sample(len(self.points), _SAMPLE_ROWS))]
 
     @cached_property
+    def _clock(self) -> TimeColumns | TimeOfDay | None:
+        return find_clock(self.others, self.some_rows)
+
+    @cached_property
     def time(self) -> tuple[tuple[str, ...], Floats] | None:
         """The columns of the time, and each row's time in seconds."""
-        found = find_clock(self.others, self.some_rows)
-        return (found.columns, found.seconds(self.located.frame)) if found else None
+        return (self._clock.columns, self._clock.seconds(self.located.frame)) if self._clock else None
 
     @cached_property
     def individual(self) -> Ints:
         """A number for each row's animal or observer, or 0 throughout."""
-        name = find_individual(self.others)
+        name = find_tracks(self.others, self.located.frame, self.located.lat, self.located.lon, self._clock)
         return (
             space.codes(as_text(self.located.frame[name])) if name else np.zeros(len(self.points), np.int64)
         )

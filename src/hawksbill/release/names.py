@@ -72,6 +72,11 @@ _OF_SPECIES = {*VALUES["haunt"], *VALUES["kind"], "long", "tree", "ring", "shore
 _NAMESPACE = re.compile(
     r"(?i)^(?:(?:dwc|dc|dcterms|gbif):|(?:encounter|occurrence)\.|https?://\S+/|(?:group_[a-z]{2}\d\w{4}/)+)"
 )
+# As analysts shorten them: `d2water`, `distedge` and `elevm`, but not `d2H` or `disturbed`; and amt's `sl_`.
+_ABRIDGED = {
+    Role.TERRAIN: re.compile(r"(?i)d[_.]?(?:2|to)[_.]?[a-z]{4}|dist(?!al|inct|inguish|r|urb)[a-z]|elev[^e]"),
+    Role.MOVEMENT: re.compile(r"(?:\w+_)?(?:sl|ta)_$"),
+}
 _FORM_GROUP = re.compile(r"(?i)(?:group_(\w+)|(\w+)_(?:details?|info|group|section))[/-](.+)")
 
 
@@ -93,6 +98,8 @@ def meaning_of(header: str) -> Meaning:
         return Meaning(Role.MEASURE, sure=found - _PLURALS <= _HARMLESS_WORDS)
     if role in (Role.TIME, Role.MEASURE, Role.LABEL, Role.UNKNOWN):
         role = _role_of_ending(said, plain=not re.search("[/?]", term)) or role
+    if role == Role.UNKNOWN:
+        role = next((role for role, form in _ABRIDGED.items() if form.match(term)), role)
     if role in HARMLESS:
         of_a_site = role == Role.TAXON and found & _WORDS["site"] - _WORDS["small"]
         return Meaning(role, sure=found <= _HARMLESS_WORDS and not of_a_site)

@@ -21,9 +21,9 @@ class ColumnSample:
         self._name = name
         self._random = np.random.default_rng(0)  # no secret: the same rows must get the same plan
         self._text, self._seen = pl.Series(dtype=pl.String), 0
-        self._facts = np.empty((4, 0))  # each cell's ticket, latitude, longitude and individual
+        self._facts = np.empty((5, 0))  # each cell's ticket, latitude, longitude, individual and time
 
-    def add(self, batch: Batch, tracks: Words) -> None:
+    def add(self, batch: Batch, tracks: Words, seconds: Floats | None) -> None:
         column = batch.rows[self._name]
         filled = np.flatnonzero(column.is_not_null().to_numpy()) if column.has_nulls() else None
         count = len(column) if filled is None else len(filled)
@@ -35,9 +35,10 @@ class ColumnSample:
         tickets = self._random.random(len(picks)) * (len(picks) / max(count, 1))
         picked = np.zeros(len(column), np.bool_)  # a gather would first join the column's pieces
         picked[picks] = True
+        times = np.full(len(picks), np.nan) if seconds is None else seconds[picks]
         self._keep(
             _detached(as_text(column.filter(picked))),
-            [tickets, batch.lat[picks], batch.lon[picks], tracks[picks]],
+            [tickets, batch.lat[picks], batch.lon[picks], tracks[picks], times],
         )
 
     def merge(self, other: ColumnSample) -> None:
@@ -54,9 +55,11 @@ class ColumnSample:
         return self._text.gather(rows), self._facts[:, rows]
 
     def cells(self) -> pl.DataFrame:
-        """`text`, `lat`, `lon` and `track`, in random order, without missing values."""
-        text, (_, lat, lon, track) = self._lowest()
-        cells = pl.DataFrame({"text": text.str.strip_chars(), "lat": lat, "lon": lon, "track": track})
+        """`text`, `lat`, `lon`, `track` and `seconds`, in random order, without missing values."""
+        text, (_, lat, lon, track, seconds) = self._lowest()
+        cells = pl.DataFrame(
+            {"text": text.str.strip_chars(), "lat": lat, "lon": lon, "track": track, "seconds": seconds}
+        )
         return cells.filter(~is_missing(text))
 
 

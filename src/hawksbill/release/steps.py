@@ -36,9 +36,11 @@ class Aspect(NamedTuple):
 
 
 ASPECTS = [
-    *(Aspect(name, shift) for name in ("length", "speed", "bearing", "east", "north") for shift in (-1, 0)),
+    *(Aspect(name, shift) for name in ("length", "speed", "wait") for shift in (-1, 0)),
+    *(Aspect(name, shift) for name in ("bearing", "east", "north") for shift in (-1, 0)),
     *(Aspect(name, shift) for name in ("turn", "straightness") for shift in (-1, 0, 1)),
 ]
+_SPEED, _WAIT = (np.array([aspect.name == name for aspect in ASPECTS]) for name in ("speed", "wait"))
 
 
 class Track:
@@ -57,8 +59,9 @@ class Track:
         turns = bearings[1:] * bearings[:-1].conj()
         # Logs and ranks, so that long steps do not drown the rest. No ranks tie.
         scaled = (bearings * np.log1p(metres))[1:3]
-        metres += np.random.default_rng(0).random(len(rows)) * 1e-3
-        sizes = np.array([metres, metres / self.taken_s[near]])[:, 1:3].argsort().argsort()
+        jitter = np.random.default_rng(0).random(len(rows)) * 1e-3
+        metres, taken_s = metres + jitter, self.taken_s[near]
+        sizes = np.array([metres, metres / taken_s, taken_s + jitter])[:, 1:3].argsort().argsort()
         aspects = np.vstack([*sizes, bearings[1:3], scaled.real, scaled.imag, turns, turns.real])
         aspects -= aspects.mean(axis=1, keepdims=True)
         aspects /= np.linalg.norm(aspects, axis=1, keepdims=True) + 1e-3
@@ -72,7 +75,11 @@ def told(values: Floats, aspects: Floats) -> Floats:
         return np.zeros(len(ASPECTS))
     members = classes == np.arange(classes.max() + 1)[:, None]
     explained = ((members @ aspects) ** 2 / members.sum(axis=1)[:, None]).sum(axis=0)
-    return explained.reshape(2, -1).sum(axis=0)
+    shares: Floats = explained.reshape(2, -1).sum(axis=0)
+    # Uneven waits between fixes explain much of the speed, but say nothing of the ground.
+    shares[_SPEED] *= shares[_SPEED] > shares[_WAIT]
+    shares[_WAIT] = 0
+    return shares
 
 
 def values_of(text: pl.Series) -> Floats:

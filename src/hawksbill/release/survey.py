@@ -9,11 +9,12 @@ import polars as pl
 
 from hawksbill.core.threads import read_ahead
 from hawksbill.errors import PositionNotFound
-from hawksbill.formats.locate import Layout, Position, find_individual, find_position
+from hawksbill.formats.locate import Layout, Position, find_position
 from hawksbill.formats.source import Table
 from hawksbill.release import stamps
 from hawksbill.release.anchors import Anchors
 from hawksbill.release.clock import find_clock
+from hawksbill.release.individuals import find_tracks
 from hawksbill.release.names import Role, meaning_of
 from hawksbill.release.numbering import telling_counters
 from hawksbill.release.order import OrderWatch, size_in_memory
@@ -70,7 +71,10 @@ class Survey:
         gone = {name for name, decision in self.decided.items() if decision.treatment == Treatment.WITHHOLD}
         self.time = find_clock([name for name in columns if name not in gone], first)
         self.order = OrderWatch()
-        self.steady = SteadyWatch(find_individual(columns), job.policy.settings)
+        located = self._located(chain([first], batches))
+        head, bad_in_head = next(located)
+        individual = find_tracks(columns, first, head.lat, head.lon, self.time)
+        self.steady = SteadyWatch(individual, job.policy.settings)
         self.steps = StepWatch([name for name in self.samples if name not in self.decided])
         self.rows = self.located_rows = self.bad_rows = 0
         self.latitudes = (90.0, 0.0)  # the nearest to the equator, and the farthest
@@ -83,7 +87,7 @@ class Survey:
         plain = self.position.columns if self.position and self.position.in_degrees else ()
         self._held_columns = [name for name in self._columns if name not in plain] or self._columns
         self._held: list[Batch] | None = [] if job.hold else None
-        for batch, bad_rows in self._located(chain([first], batches)):
+        for batch, bad_rows in chain([(head, bad_in_head)], located):
             self._add(batch, job)
             self.bad_rows += bad_rows
             job.progress("Checking", self.rows, table.expected_rows())
@@ -126,10 +130,10 @@ class Survey:
         self.rows += len(batch.rows)
         self._add_points(batch)
         tracks = self.steady.tracks(batch.rows)
-        for sample in self.samples.values():
-            sample.add(batch, tracks)
-        self.place_names.add(batch)
         seconds = self.time.seconds(batch.rows) if self.time else None
+        for sample in self.samples.values():
+            sample.add(batch, tracks, seconds)
+        self.place_names.add(batch)
         self.order.add(batch, seconds)
         self.steady.add(batch, tracks, seconds)
         self.steps.add(batch, tracks, seconds)

@@ -15,6 +15,7 @@ from hawksbill.release import dependence, patterns
 from hawksbill.release.guard import KnownPlaces
 from hawksbill.release.names import Meaning, Role, asks_for_name, asks_for_taxon, meaning_of
 from hawksbill.release.stripes import find_stripes
+from hawksbill.release.sun import FEWEST_CLOCKS, find_course
 from hawksbill.release.treatments import Content, Decision, Treatment, withhold
 
 _FEWEST_CELLS = 20  # below this, no test can show a column harmless
@@ -46,7 +47,14 @@ _FREE_TEXT = withhold("free text can say where")
 
 
 def by_values(header: str, cells: pl.DataFrame, places: KnownPlaces, *, radius_m: float) -> Decision:
-    """`cells` holds `text`, `lat`, `lon` and `track`, in random order."""
+    """`cells` holds `text`, `lat`, `lon`, `track` and `seconds`, in random order."""
+    decision = _by_form(header, cells, places, radius_m)
+    if decision.treatment == Treatment.KEEP and find_course(header, cells):
+        return withhold("its values follow the sun, which tells the position")
+    return decision
+
+
+def _by_form(header: str, cells: pl.DataFrame, places: KnownPlaces, radius_m: float) -> Decision:
     text, meaning = cells["text"], meaning_of(header)
     known = _KNOWN.get(meaning.role) if meaning.sure else None
     if text.is_empty():
@@ -61,7 +69,7 @@ def by_values(header: str, cells: pl.DataFrame, places: KnownPlaces, *, radius_m
     if _mostly(notation.has_coordinates(text)):
         return withhold("holds coordinates")
     if _mostly(text.str.contains(notation.DATE) | text.str.contains(notation.CLOCK)):
-        return TIME
+        return _TOO_FEW if meaning.role == Role.UNKNOWN and _could_be_sunrise(text, located) else TIME
     if known is None:
         if meaning.role in (Role.MEASURE, Role.TIME) and _mostly(patterns.is_plain(text)):
             return _KNOWN[meaning.role]
@@ -74,6 +82,13 @@ def by_values(header: str, cells: pl.DataFrame, places: KnownPlaces, *, radius_m
     return replace(known, content=content, vetted=frozenset(located["text"].unique()))
 
 
+def _could_be_sunrise(text: pl.Series, located: pl.DataFrame) -> bool:
+    """Times of day to the second, too few of which have a position and a date to compare with the sun."""
+    exact = text.str.contains(notation.CLOCK) & text.str.contains(r":[0-9]{2}:(?:0[1-9]|[1-5])")
+    dated = located.filter(pl.col("seconds").fill_nan(0).abs() > 86_400)
+    return dated["text"].n_unique() < FEWEST_CLOCKS and _mostly(exact)
+
+
 def _divides_squares(header: str, text: pl.Series) -> bool:
     """A land survey's sections and quarters repeat across the map, so scattered points show no dependence."""
     if _SECTION.fullmatch(squashed(header)) and as_numbers(text).is_between(1, 36).sum() > 0.9 * len(text):
@@ -83,7 +98,7 @@ def _divides_squares(header: str, text: pl.Series) -> bool:
 
 def _numbers(meaning: Meaning, cells: pl.DataFrame, radius_m: float) -> Decision | None:
     """Why a column of numbers must go, if it must. The better known its header, the more it takes."""
-    cells = cells.with_columns(value=as_numbers(cells["text"])).filter(pl.col("value").is_finite())
+    cells = cells.with_columns(value=as_numbers(cells["text"])).filter(pl.col("value").abs() < 1e100)
     values, lat, lon = (cells[name].to_numpy() for name in ("value", "lat", "lon"))
     if _are_coordinates(cells["text"], values, lat, lon, sure=meaning.sure):
         return withhold("holds coordinates")

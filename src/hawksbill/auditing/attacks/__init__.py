@@ -12,6 +12,7 @@ from hawksbill.auditing.attacks import (
     region,
     rings,
     stripes,
+    sun,
     times,
     zones,
 )
@@ -31,6 +32,7 @@ ATTACKS = (
     times.INTERPOLATION,
     columns.COLUMNS,
     stripes.STRIPES,
+    sun.SUN,
     reckoning.RECKONING,
     home.HOME,
     zones.ZONE,

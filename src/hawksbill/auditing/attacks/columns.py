@@ -112,7 +112,7 @@ def _fit(
     def surface(lat: Floats, lon: Floats) -> Floats:
         return terms(lat, lon) @ weights
 
-    return surface, float(np.median(error / np.maximum(length(_slope(surface, lat, lon)), 1e-300)))
+    return surface, float(np.median(error / np.maximum(length(slope_of(surface, lat, lon)), 1e-300)))
 
 
 def _fit_distance(values: Floats, true: Floats) -> tuple[Surface, float] | None:
@@ -139,14 +139,14 @@ def _fit_distance(values: Floats, true: Floats) -> tuple[Surface, float] | None:
     return lambda lat, lon: predicted(fit, to_space(lat, lon)), width_m
 
 
-def _slope(surface: Surface, lat: Floats, lon: Floats) -> Floats:
+def slope_of(surface: Surface, lat: Floats, lon: Floats) -> Floats:
     """The change for a metre north and a metre east."""
-    north, east = _degrees_per_metre(lat)
+    north, east = degrees_per_metre(lat)
     here = surface(lat, lon)
     return np.column_stack([surface(lat + north, lon) - here, surface(lat, lon + east) - here])
 
 
-def _degrees_per_metre(lat: Floats) -> tuple[float, Floats]:
+def degrees_per_metre(lat: Floats) -> tuple[float, Floats]:
     return 1 / METRES_PER_DEGREE, 1 / (METRES_PER_DEGREE * np.maximum(np.cos(np.radians(lat)), 1e-6))
 
 
@@ -156,13 +156,13 @@ def _solve(scene: Scene, copies: list[_Copy], rows: Ints) -> Floats:
     normal, pull = np.tile(np.eye(2) / scene.noise_m**2, (len(rows), 1, 1)), np.zeros((len(rows), 2))
     for copy in copies:
         _, ours, theirs = np.intersect1d(rows, copy.rows, return_indices=True)
-        slope = _slope(copy.surface, lat[ours], lon[ours])
+        slope = slope_of(copy.surface, lat[ours], lon[ours])
         spread = np.maximum(length(slope) * max(copy.width_m, 1e-3 * scene.noise_m), 1e-150)
         slope /= spread[:, None]
         normal[ours] += slope[:, :, None] * slope[:, None, :]
         pull[ours] += slope * ((copy.values[theirs] - copy.surface(lat[ours], lon[ours])) / spread)[:, None]
     north_m, east_m = np.linalg.solve(normal, pull[..., None])[..., 0].T
-    north, east = _degrees_per_metre(lat)
+    north, east = degrees_per_metre(lat)
     return to_space(lat + north_m * north, lon + east_m * east)
 
 
