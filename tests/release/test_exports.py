@@ -176,7 +176,7 @@ def test_an_id_under_a_header_of_bat_species_gets_a_pseudonym(header, values):
     [
         *("RASTERVALU", "rvalue_1", "_mean", "zonal_mean", "TRI", "tpi_90", "hillshade", "northness", "lyr1"),
         *("canopy_height", "POINT_Z", "GNSS_Height", "d2water", "distedge", "DTW", "elevm", "NND", "nn1"),
-        *("R2n", "sl_", "cos_ta_"),
+        *("R2n", "sl_", "cos_ta_", "m_per_hour"),
     ],
 )
 def test_what_a_gis_or_a_movement_package_adds_is_withheld(header):
@@ -192,6 +192,25 @@ def test_measurements_that_are_spelt_like_those_are_kept(header):
 @pytest.mark.filterwarnings("error")
 def test_a_rasters_largest_number_for_no_data_is_passed_over():
     assert published("mass", [*np.arange(40) / 7, -1.7976931348623157e308], count=200)[1]
+
+
+@pytest.mark.parametrize("header", ["mean_temp", "Temperature"])
+def test_a_temperature_from_a_map_is_withheld_and_one_from_a_thermometer_is_kept(header):
+    frame = scattered()
+    mapped = 20 + 3 * np.sin(9 * frame["lat"].to_numpy()) + np.cos(7 * frame["lon"].to_numpy())
+    logged = mapped + np.random.default_rng(5).normal(0, 6, len(frame))
+    for values, kept in ((mapped, False), (mapped.round(1).astype(np.float32), True), (logged, True)):
+        data = hb.protect(frame.with_columns(**{header: values}), radius="1km", key=KEY).data
+        assert (header in data.columns) == kept
+
+
+@pytest.mark.parametrize("form", ["{} m", "{}"])
+def test_a_distance_under_a_known_header_is_found_despite_its_unit_or_a_code_for_no_data(form):
+    frame = scattered()
+    metres = np.hypot(frame["lat"].to_numpy() - 2.3, frame["lon"].to_numpy() - 102) * 111_000
+    cells = ["-9999" if row % 9 == 0 else form.format(round(each)) for row, each in enumerate(metres)]
+    frame = frame.with_columns(length=pl.Series(cells), width=pl.Series(cells).shuffle(seed=1))
+    assert hb.protect(frame, radius="1km", key=KEY).data.columns[2:-1] == ["width"]
 
 
 def test_a_township_and_range_is_blanked():

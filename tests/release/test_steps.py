@@ -57,6 +57,10 @@ def late():
         herd().sort("timestamp"),
         herd().drop("animal_id"),
         late(),
+        migrant().with_columns(length=pl.format("{} m", "length")),
+        migrant().with_columns(
+            pl.when(pl.int_range(600) % 4 > 0).then(pl.nth(range(4, 13))).fill_null(-9999)
+        ),
     ],
 )
 def test_columns_that_give_the_steps_are_withheld_under_any_header(frame, monkeypatch):

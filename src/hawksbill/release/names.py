@@ -131,6 +131,10 @@ def says_id(header: str) -> bool:
     return bool(_known_words(header) & (_WORDS["id"] | _WORDS["numbering"]))
 
 
+def could_be_climate(header: str) -> bool:
+    return bool(_known_words(header) & _PHRASES["climate"])
+
+
 def describes_outing(header: str) -> bool:
     found = _known_words(header)
     return bool(found & _WORDS["outing"]) and "body" not in found
@@ -175,6 +179,8 @@ def _role_of(found: set[str]) -> Role:
         if has(role) and not (role == Role.LINK and has("time")):
             return role
     if "length" in found and found & _PHRASES["travelled"] and not has("small"):
+        return Role.MOVEMENT
+    if "per" in found and found & {"m", "meters"} and has("time"):
         return Role.MOVEMENT
     if found & _WORDS["terrain"] - (_DEPTHS if has("small") else set()):
         return Role.TERRAIN

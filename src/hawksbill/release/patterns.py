@@ -4,9 +4,13 @@ import re
 
 import polars as pl
 
+from hawksbill.formats.cells import as_numbers
 from hawksbill.release.names import CARRIED, ORDINARY_WORDS, PLAIN_WORDS, TOPONYMS, VALUES
 
 FINE_DECIMALS = r"[.,][0-9]{3}"
+
+WITH_UNIT = r"^\s*([-+]?[0-9]+(?:[.,][0-9]+)?) ?\[?(?:[ck]?m|ft|mi|deg|rad|°)\]?\s*$"
+_NO_DATA = [-9999.0, -999.0, 9999.0, -99_999.0, -32_768.0]
 
 # The commonest harmless cells, in a form that is quick to match on every row.
 # Six to ten digits could be a coordinate without its decimal point.
@@ -53,6 +57,14 @@ _NO_PLACE = "|".join(
         rf"\b(?:{_ANY['towards']}|in|on|by|under|over|along) (?-i:the |a )?(?:{_TOPONYM})$",
     ]
 )
+
+
+def quantities(text: pl.Series) -> pl.Series:
+    """The cells as numbers, without a unit of length or angle. Codes for no data, such as -9999, are null."""
+    numbers = as_numbers(text)
+    if numbers.null_count() > text.null_count():
+        numbers = numbers.fill_null(as_numbers(text.str.extract(WITH_UNIT)))
+    return numbers.set(numbers.is_in(_NO_DATA) | (numbers.abs() > 1e30), None)
 
 
 def has_link(text: pl.Series) -> pl.Series:

@@ -15,6 +15,7 @@ from hawksbill.core.arrays import Floats, Ints, Words
 from hawksbill.core.sphere import METRES_PER_DEGREE, wrap
 from hawksbill.formats.cells import as_numbers, as_text, is_missing
 from hawksbill.release.names import Meaning, Role, meaning_of
+from hawksbill.release.patterns import quantities
 from hawksbill.release.pipeline import Batch
 
 type Vectors = NDArray[np.complex128]
@@ -84,9 +85,14 @@ def told(values: Floats, aspects: Floats) -> Floats:
 
 def values_of(text: pl.Series) -> Floats:
     """Its numbers, or else the cells' places in the alphabet."""
-    numbers = as_numbers(text)
-    values = numbers if numbers.count() * 2 > len(text) else text.rank("dense").cast(pl.Float64)
-    return np.nan_to_num(values.to_numpy(), posinf=0, neginf=0).clip(-1e100, 1e100)
+    return np.nan_to_num(_values_or_nan(text))
+
+
+def _values_or_nan(text: pl.Series) -> Floats:
+    numbers, missing = quantities(text), is_missing(text)
+    if max(numbers.count(), as_numbers(text).count()) * 2 > (~missing).sum():
+        return numbers.to_numpy()
+    return np.where(missing.to_numpy(), np.nan, text.rank("dense").cast(pl.Float64).to_numpy())
 
 
 def classes_of(values: Floats, most: int) -> Ints:
@@ -121,10 +127,10 @@ class StepWatch:
         for column in columns:
             filled = np.flatnonzero(column.is_not_null().to_numpy()[order])
             picks = filled[:: 1 + len(filled) // _MOST_STEPS]
-            text = as_text(column.gather(order[picks]))
-            present = ~is_missing(text).to_numpy()
+            values = _values_or_nan(as_text(column.gather(order[picks])))
+            present = ~np.isnan(values)
             if present.sum() >= FEWEST_STEPS:
-                shares = told(values_of(text.filter(present)), aspects(picks[present].tobytes()))
+                shares = told(values[present], aspects(picks[present].tobytes()))
                 if shares.max() > _limit(column.name):
                     self.found.add(column.name)
 

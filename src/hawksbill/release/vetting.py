@@ -13,7 +13,7 @@ from hawksbill.formats.cells import as_numbers
 from hawksbill.formats.headers import squashed
 from hawksbill.release import dependence, patterns
 from hawksbill.release.guard import KnownPlaces
-from hawksbill.release.names import Meaning, Role, asks_for_name, asks_for_taxon, meaning_of
+from hawksbill.release.names import Meaning, Role, asks_for_name, asks_for_taxon, could_be_climate, meaning_of
 from hawksbill.release.stripes import find_stripes
 from hawksbill.release.sun import FEWEST_CLOCKS, find_course
 from hawksbill.release.treatments import Content, Decision, Treatment, withhold
@@ -65,7 +65,15 @@ def _by_form(header: str, cells: pl.DataFrame, places: KnownPlaces, radius_m: fl
     if known is None and _divides_squares(header, text):
         return withhold("it could name a part of a map square")
     if _mostly(text.str.contains(notation.NUMBER)):
+        if could_be_climate(header) and _is_computed(as_numbers(text).to_numpy()):
+            meaning = meaning._replace(sure=False)
         return _numbers(meaning, located, radius_m) or known or Decision(Treatment.KEEP, _SHOWN_HARMLESS)
+    if (
+        known
+        and _mostly(text.str.contains(patterns.WITH_UNIT))
+        and (fault := _numbers(meaning, located, radius_m))
+    ):
+        return fault
     if _mostly(notation.has_coordinates(text)):
         return withhold("holds coordinates")
     if _mostly(text.str.contains(notation.DATE) | text.str.contains(notation.CLOCK)):
@@ -89,6 +97,12 @@ def _could_be_sunrise(text: pl.Series, located: pl.DataFrame) -> bool:
     return dated["text"].n_unique() < FEWEST_CLOCKS and _mostly(exact)
 
 
+def _is_computed(values: Floats) -> bool:
+    """Thermometers count hundredths or 32nds. Finer values may have been read off a map."""
+    steps = np.outer([100, 32], values.clip(-1e6, 1e6))
+    return _mostly((np.abs(steps - np.rint(steps)) > 0.01).all(axis=0))
+
+
 def _divides_squares(header: str, text: pl.Series) -> bool:
     """A land survey's sections and quarters repeat across the map, so scattered points show no dependence."""
     if _SECTION.fullmatch(squashed(header)) and as_numbers(text).is_between(1, 36).sum() > 0.9 * len(text):
@@ -98,7 +112,7 @@ def _divides_squares(header: str, text: pl.Series) -> bool:
 
 def _numbers(meaning: Meaning, cells: pl.DataFrame, radius_m: float) -> Decision | None:
     """Why a column of numbers must go, if it must. The better known its header, the more it takes."""
-    cells = cells.with_columns(value=as_numbers(cells["text"])).filter(pl.col("value").abs() < 1e100)
+    cells = cells.with_columns(value=patterns.quantities(cells["text"])).drop_nulls("value")
     values, lat, lon = (cells[name].to_numpy() for name in ("value", "lat", "lon"))
     if _are_coordinates(cells["text"], values, lat, lon, sure=meaning.sure):
         return withhold("holds coordinates")
