@@ -62,6 +62,14 @@ def test_a_day_of_the_year_that_keeps_pace_with_the_sunrise_stays():
     assert "julian" in protect(sightings(days=55, spread=0).filter(pl.col("julian") > 122)).data.columns
 
 
+def test_a_daily_fix_that_drifts_stays_and_a_recorder_that_starts_at_sunset_goes():
+    drifting = written(18_748 * 86_400.0 + np.arange(30) * 86_475, "%Y-%m-%d %H:%M:%S")
+    assert (
+        "timestamp" in protect(sightings(30, spread=0).select("lat", "lon", timestamp=drifting)).data.columns
+    )
+    assert "timestamp" not in protect(sightings(spread=0).select("lat", "lon", timestamp="SS")).data.columns
+
+
 def test_a_date_is_enough():
     frame = sightings().select("lat", "lon", "SR", "light_h", date=pl.col("timestamp").str.head(10))
     assert protect(frame).data.columns == ["lat", "lon", "date", "coordinateUncertaintyInMeters"]

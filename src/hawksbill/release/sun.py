@@ -60,9 +60,10 @@ def find_course(header: str, cells: pl.DataFrame) -> Course | None:
     own_time = meaning_of(header).role == Role.TIME and _spread(readings - seconds).min() < 1
     if own_time and np.ptp(seconds) < _DAY_S:
         return None  # a steady flight can keep pace with the sunrise
-    in_digits = as_numbers(cells["text"]).count() > 0
+    could_count = own_time or as_numbers(cells["text"]).count() > 0
+    counts = seconds if own_time and not numeric else own  # a tag's daily fix can drift
     by_day, by_hour = (
-        [readings, np.outer(units, _unexplained(own, terms))] if in_digits else [readings]
+        [readings, np.outer(units, _unexplained(counts, terms))] if could_count else [readings]
         for terms in _calendar(seconds)
     )
     daily, passing = _courses(seconds, lat, lon, _zones_s(cells))
