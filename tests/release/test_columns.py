@@ -60,7 +60,20 @@ def pick(*values):
         "exifData",
         "filePath",
         "Encounter.verbatimLocality",
-        *("nauticalDusk", "Sonnenaufgang", "sun_time", "海拔", "høyde", "Район", "Flurname", "COG"),
+        *(
+            "nauticalDusk",
+            "Sonnenaufgang",
+            "sun_time",
+            "海拔",
+            "høyde",
+            "Район",
+            "Flurname",
+            "COG",
+            "สถานที่",
+            "الموقع",
+            "Địa điểm",
+            "Độ cao",
+        ),
     ],
 )
 def test_telling_headers_are_withheld_whatever_they_hold(header):
@@ -345,3 +358,12 @@ def test_a_running_number_does_not_spell_out_the_numbers_of_sites(header):
     assert not set(published["station"]) & set(published.drop("station").cast(pl.String).to_numpy().ravel())
     assert treatment(frame.with_columns(pl.col("station") + 100), header) == "pseudonym"
     assert treatment(frame.with_columns(station=header), header) == "pseudonym"
+
+
+def test_a_nested_object_is_not_vouched_for_by_its_header():
+    plain = [["Chelonia mydas", "Caretta caretta"]] * 40
+    nested = [{"name": "Chelonia mydas", "at": "Upeh"}] * 40
+    frame = scattered(40, species=nested, taxon=plain, status='{"fate": "hatched", "on": "Upeh"}')
+    data = protect(frame).data
+    assert "Upeh" not in str(data.rows())
+    assert data["taxon"].to_list() == plain

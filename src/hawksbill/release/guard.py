@@ -143,7 +143,7 @@ def _unsafe_text(text: pl.Series, decision: Decision, places: KnownPlaces) -> pl
     unsafe = notation.has_coordinates(text)
     if decision.content == Content.ANYTHING:
         return unsafe
-    unsafe |= patterns.has_link(text)
+    unsafe |= patterns.has_link(text) | text.str.contains(patterns.RECORD)
     if decision.content == Content.TAXA:
         unsafe |= places.named_in_taxon(text)
     if decision.content in (Content.NOTES, Content.LABELS):

@@ -2,8 +2,10 @@
 
 import re
 
+import numpy as np
 import polars as pl
 
+from hawksbill.core.arrays import Floats
 from hawksbill.formats.cells import as_numbers
 from hawksbill.release.names import CARRIED, ORDINARY_WORDS, PLAIN_WORDS, TOPONYMS, VALUES
 
@@ -27,6 +29,9 @@ _ORDINARY = pl.Series(sorted(ORDINARY_WORDS)).implode()
 _LINK = r"(?i)://|\bwww\.|\b(?:geo|doi|mailto):|\w@\w+\.\w|\w\.(?:com|org|net|gov|edu|gl|ly|io)\b|\.jpe?g\b"
 _VOCABULARY_LINK = rf"(?i)(?:https?://|urn:lsid:)?(?:www\.)?{_ANY['vocabulary_hosts']}[/:]"
 _THREE_WORDS = r"(?:^|[\s(:])([[:alpha:]à-ÿ]{3,}\.[[:alpha:]à-ÿ]{3,}\.[[:alpha:]à-ÿ]{3,})(?:$|[\s),;]|\.$)"
+
+RECORD = r"""\{.*['"] *:.*, *['"][^'"]*['"] *:"""
+"""An object with several keys. Each is a header that nothing has vetted."""
 
 _TOPONYM = "|".join(TOPONYMS)
 _LEADING = "|".join(word for word in TOPONYMS if word not in VALUES["scenery"])
@@ -59,12 +64,13 @@ _NO_PLACE = "|".join(
 )
 
 
-def quantities(text: pl.Series) -> pl.Series:
-    """The cells as numbers, without a unit of length or angle. Codes for no data, such as -9999, are null."""
+def quantities(text: pl.Series) -> Floats:
+    """The cells as numbers, without a unit of length or angle. Codes for no data, such as -9999, are NaN."""
     numbers = as_numbers(text)
     if numbers.null_count() > text.null_count():
         numbers = numbers.fill_null(as_numbers(text.str.extract(WITH_UNIT)))
-    return numbers.set(numbers.is_in(_NO_DATA) | (numbers.abs() > 1e30), None)
+    values = numbers.to_numpy()
+    return np.where(np.isin(values, _NO_DATA) | (np.abs(values) > 1e30), np.nan, values)
 
 
 def has_link(text: pl.Series) -> pl.Series:

@@ -15,6 +15,7 @@ from hawksbill.release.guard import KnownPlaces
 from hawksbill.release.methods import Method
 from hawksbill.release.names import ALL_WORDS, TOPONYMS, Role, describes_outing, meaning_of
 from hawksbill.release.pipeline import blanked
+from hawksbill.release.samples import ColumnSample
 from hawksbill.release.settings import Publish
 from hawksbill.release.steady import STEADY_TIMES, SteadyCut, unit_for
 from hawksbill.release.survey import Survey
@@ -48,7 +49,9 @@ def make_plan(
     """`parents` are the plans of the tables that this one is joined to."""
     with ThreadPoolExecutor(1) as pool:
         judging = pool.submit(survey.steady.finish)
-        cells = {name: sample.cells() for name, sample in survey.samples.items()}
+        cells = dict(
+            zip(survey.samples, in_threads(ColumnSample.cells, survey.samples.values()), strict=True)
+        )
         columns, vetted = _decide(survey, cells, places, radius_m)
         judging.result()
     kept = {name: cells[name]["text"] for name in cells if columns[name].treatment == Treatment.KEEP}

@@ -89,9 +89,12 @@ def values_of(text: pl.Series) -> Floats:
 
 
 def _values_or_nan(text: pl.Series) -> Floats:
-    numbers, missing = quantities(text), is_missing(text)
-    if max(numbers.count(), as_numbers(text).count()) * 2 > (~missing).sum():
-        return numbers.to_numpy()
+    numbers = quantities(text)
+    if (count := np.isfinite(numbers).sum()) * 2 > len(text):
+        return numbers
+    missing = is_missing(text)
+    if max(count, as_numbers(text).count()) * 2 > (~missing).sum():
+        return numbers
     return np.where(missing.to_numpy(), np.nan, text.rank("dense").cast(pl.Float64).to_numpy())
 
 

@@ -84,7 +84,7 @@ def _harmonics(turns: Floats) -> np.ndarray:
     angles = np.outer(
         np.arange(-_STEPS, _STEPS + 1, dtype=np.float32), (-2 * np.pi * turns).astype(np.float32)
     )
-    return np.cos(angles) + 1j * np.sin(angles)
+    return np.stack([np.cos(angles), np.sin(angles)], axis=-1).view(np.complex64)[..., 0]
 
 
 def _within(power: Floats, steps: int) -> Floats:

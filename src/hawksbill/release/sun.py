@@ -6,6 +6,7 @@ the time since sunset, or the sun's height.
 Everything is compared in seconds, of which a degree has 240, and within the hour, so that zones drop out.
 """
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,11 @@ _DAY_S = 86_400
 _RADIAN_S = _DAY_S / (2 * np.pi)
 _UNITS_S = np.array([1, 60, 240, 3600, _RADIAN_S, _DAY_S])
 _HORIZONS = np.radians([-0.833, 0, -6, -12, -18])[:, None]  # sunrise, with and without refraction; twilights
+_CLOCK_FORMS = (
+    r"[0-9][:h]([0-5][0-9])(?::([0-5][0-9]))?",
+    r"^[0-2]?[0-9]([0-5][0-9])([0-5][0-9])$",
+    r"^[0-2]?[0-9]([0-5][0-9])()$",
+)
 _TOLERANCE_S = 180  # formulas differ, and animals keep to the sun less closely
 _BETTER = 4  # times as closely as without the sun
 
@@ -38,40 +44,45 @@ class Course(NamedTuple):
     def seconds_at(self, lat: Floats, lon: Floats) -> Floats:
         """What the cells would say at those points."""
         seconds = self.cells["seconds"].to_numpy()
-        courses: Floats = np.vstack(_courses(seconds, lat, lon, _zones_s(self.cells)))[self.which]
+        courses: Floats = np.vstack(_courses(seconds, lat, lon, _zones_s(self.cells["lon"].to_numpy())))[
+            self.which
+        ]
         return courses
 
 
 def find_course(header: str, cells: pl.DataFrame) -> Course | None:
     """`cells` holds `text`, `lat`, `lon` and the row's time in `seconds`, in random order."""
-    cells = cells.filter((pl.col("seconds") + pl.col("lat")).is_finite())
-    cells = cells.unique("text", keep="first", maintain_order=True).head(_MOST_VALUES)
-    if len(cells) < FEWEST_CLOCKS:
+    dated = np.flatnonzero(np.isfinite(cells["seconds"].to_numpy() + cells["lat"].to_numpy()))
+    rows = dated[cells["text"].gather(dated).arg_unique().head(_MOST_VALUES).to_numpy()]
+    if len(rows) < FEWEST_CLOCKS:
         return None
-    clocks = _clocks(cells["text"])
-    numeric = clocks.count() * 2 < len(cells)
-    cells = cells.with_columns(value=as_numbers(cells["text"]) if numeric else clocks)
-    cells = cells.filter(pl.col("value").abs() < 1e12)
-    if len(cells) < (_FEWEST_NUMBERS if numeric else FEWEST_CLOCKS):
+    text = cells["text"].gather(rows)
+    clocks, numbers = _clocks(text.fill_null("").to_list()), as_numbers(text).to_numpy()
+    numeric = np.isfinite(clocks).sum() * 2 < len(rows)
+    usable = np.abs(numbers if numeric else clocks) < 1e12
+    rows, own = rows[usable], (numbers if numeric else clocks)[usable]
+    if len(rows) < (_FEWEST_NUMBERS if numeric else FEWEST_CLOCKS):
         return None
-    own, seconds, lat, lon = cells.select("value", "seconds", "lat", "lon").to_numpy().T
+    seconds, lat, lon = (cells[name].to_numpy()[rows] for name in ("seconds", "lat", "lon"))
     units = np.concatenate([_UNITS_S, -_UNITS_S]) if numeric else np.ones(1)
     readings = np.outer(units, own)
     own_time = meaning_of(header).role == Role.TIME and _spread(readings - seconds).min() < 1
     if own_time and np.ptp(seconds) < _DAY_S:
         return None  # a steady flight can keep pace with the sunrise
-    could_count = own_time or as_numbers(cells["text"]).count() > 0
+    could_count = own_time or np.isfinite(numbers[usable]).any()
     counts = seconds if own_time and not numeric else own  # a tag's daily fix can drift
     by_day, by_hour = (
         [readings, np.outer(units, _unexplained(counts, terms))] if could_count else [readings]
         for terms in _calendar(seconds)
     )
-    daily, passing = _courses(seconds, lat, lon, _zones_s(cells))
+    daily, passing = _courses(seconds, lat, lon, _zones_s(lon))
     misfits = np.hstack(
         [_misfits(readings, daily, by_day), _misfits(readings, passing, [*by_hour, readings - seconds])]
     )
     unit, which = np.unravel_index(misfits.argmin(), misfits.shape)
-    return Course(cells, units[unit], int(which)) if np.isfinite(misfits[unit, which]) else None
+    if not np.isfinite(misfits[unit, which]):
+        return None
+    return Course(cells[rows].with_columns(value=own), units[unit], int(which))
 
 
 def _misfits(readings: Floats, courses: Floats, without_sun: list[Floats]) -> Floats:
@@ -94,16 +105,11 @@ def _unexplained(values: Floats, terms: list[Floats]) -> Floats:
     return values - design @ np.linalg.lstsq(design, values - values.mean())[0]
 
 
-def _clocks(text: pl.Series) -> pl.Series:
+def _clocks(cells: list[str]) -> Floats:
     """The minutes and seconds of each cell's time of day, which may be written as 0534 or 053412."""
-    forms = (
-        r"[0-9][:h]([0-5][0-9])(?::([0-5][0-9]))?",
-        r"^[0-2]?[0-9]([0-5][0-9])([0-5][0-9])$",
-        r"^[0-2]?[0-9]([0-5][0-9])()$",
-    )
-    form = next((form for form in forms if text.str.contains(form).sum() > 0.9 * len(text)), forms[0])
-    minutes, seconds = (text.str.extract(form, group).cast(pl.Float64, strict=False) for group in (1, 2))
-    return 60 * minutes + seconds.fill_null(0)
+    matches = [[re.search(form, cell) for cell in cells] for form in _CLOCK_FORMS]
+    found = next((each for each in matches if sum(map(bool, each)) > 0.9 * len(cells)), matches[0])
+    return np.array([60 * int(match[1]) + int(match[2] or 0) if match else np.nan for match in found])
 
 
 def _spread(seconds: Floats) -> Floats:
@@ -116,9 +122,9 @@ def _spread(seconds: Floats) -> Floats:
     return 3600 * spans.min(axis=-1) + 1e-3
 
 
-def _zones_s(cells: pl.DataFrame) -> Floats:
+def _zones_s(lon: Floats) -> Floats:
     """A row's time may be in any zone that is used near there, in UTC, or in Nepal's."""
-    return np.append(np.round(np.median(cells["lon"].to_numpy()) / 7.5) + np.arange(-3, 7), [0, 11.5]) * 1800
+    return np.append(np.round(np.median(lon) / 7.5) + np.arange(-3, 7), [0, 11.5]) * 1800
 
 
 def _courses(seconds: Floats, lat: Floats, lon: Floats, zones_s: Floats) -> tuple[Floats, Floats]:

@@ -112,8 +112,10 @@ def _divides_squares(header: str, text: pl.Series) -> bool:
 
 def _numbers(meaning: Meaning, cells: pl.DataFrame, radius_m: float) -> Decision | None:
     """Why a column of numbers must go, if it must. The better known its header, the more it takes."""
-    cells = cells.with_columns(value=patterns.quantities(cells["text"])).drop_nulls("value")
-    values, lat, lon = (cells[name].to_numpy() for name in ("value", "lat", "lon"))
+    values = patterns.quantities(cells["text"])
+    if not (known := ~np.isnan(values)).all():
+        cells, values = cells.filter(known), values[known]
+    lat, lon = cells["lat"].to_numpy(), cells["lon"].to_numpy()
     if _are_coordinates(cells["text"], values, lat, lon, sure=meaning.sure):
         return withhold("holds coordinates")
     if meaning.sure:
