@@ -5,6 +5,7 @@ from helpers import KEY, scattered
 from pyproj import Transformer
 
 import hawksbill as hb
+from hawksbill.core.sphere import to_space
 from hawksbill.release.stripes import find_stripes
 
 MILE = 1609
@@ -43,6 +44,8 @@ def test_the_stripes_put_each_point_where_it_is():
     stripes = find_stripes(*(frame[name].to_numpy() for name in ("unit", "lat", "lon")))
     assert stripes.alone
     assert stripes.period_m == pytest.approx(1000, rel=0.02)
+    points = to_space(*(frame[axis].to_numpy()[stripes.rows] for axis in ("lat", "lon")))
+    assert np.median(np.abs(stripes.off_m(points))) < 100  # 250 by chance
 
 
 def test_clusters_and_trends_are_not_taken_for_repeats():

@@ -1,5 +1,6 @@
 """The shape of every attack: a scene in, and guesses out."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from hawksbill.auditing import space
-from hawksbill.auditing.result import Spots
+from hawksbill.auditing.result import NEAR, Spots
 from hawksbill.core.arrays import Floats, Ints, Mask, sample
 from hawksbill.core.sphere import length, to_space
 from hawksbill.formats.cells import as_text, is_missing
@@ -156,6 +157,11 @@ class Scene:
     @cached_property
     def individual(self) -> Ints:
         return self.published.individual[self.rows]
+
+    @property
+    def line_limit_m(self) -> float:
+        """How closely a column must fix one coordinate alone, to be a leak."""
+        return NEAR * self.radius_m / math.sqrt(2)
 
     @property
     def position_columns(self) -> tuple[str, ...]:

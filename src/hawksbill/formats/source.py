@@ -53,6 +53,11 @@ class Table(ABC):
     handle: str | None = None
     """A column that is the adapter's own way to recognise a row. It comes back untouched, and is never written."""
 
+    @property
+    def changes_crs(self) -> bool:
+        """Whether it is published in WGS 84, and not in the CRS that it was read in."""
+        return False
+
     @abstractmethod
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         """All rows in order, in at least one batch of bounded size. It can be called again."""

@@ -114,7 +114,7 @@ def systems_of(tables: Iterable[Table], crs: str | None) -> list[str]:
 
     def named(table: Table) -> str:
         system = open_crs(crs or table.declared_crs)
-        if system is None or getattr(table, "changes_crs", False):
+        if system is None or table.changes_crs:
             return _DEGREES
         code = read_crs(table.name, system.wkt) or ""
         return code if CRS_CODE.fullmatch(code) else _NO_CODE

@@ -48,7 +48,7 @@ def find_stripes(values: Floats | Ints, lat: Floats, lon: Floats) -> Stripes | N
     patch = _densest(points)
     rows, points = once[patch], points[patch]
     turns = ranks(values[rows].astype(np.float64)) / len(rows)
-    axes = ground_axes(points.mean(axis=0) + 1)
+    axes = ground_axes(points.mean(axis=0) + 1)  # points all round the globe can average to its centre
     flat = points @ axes.T
     flat -= flat.mean(axis=0)
     step = 0.5 / max(np.ptp(flat, axis=0).max(), 1e-9 * MEAN_RADIUS_M)

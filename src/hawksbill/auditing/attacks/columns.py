@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 lazy from scipy.optimize import least_squares
 
-from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats, Ints, sample
 from hawksbill.core.sphere import METRES_PER_DEGREE, ground_axes, length, to_space
@@ -46,7 +45,7 @@ def _columns(scene: Scene) -> Iterator[Guesses]:
     copies = sorted(found, key=lambda copy: copy.width_m)
     if not copies:
         return
-    telling = [copy for copy in copies if copy.width_m <= NEAR * scene.radius_m / np.sqrt(2)]
+    telling = [copy for copy in copies if copy.width_m <= scene.line_limit_m]
     rows = copies[0].rows
     leak = f"gives {copies[0].what} to within {spoken(max(copies[0].width_m, 1))}" if telling else None
     names = tuple(dict.fromkeys(copy.column for copy in telling or copies))

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import sample
 from hawksbill.core.units import spoken
@@ -31,7 +30,7 @@ def _stripes(scene: Scene) -> Iterator[Guesses]:
                 f"gives a true coordinate to within {spoken(max(width_m, 1))},"
                 f" but for whole steps of {spoken(stripes.period_m)}"
             )
-            telling = width_m <= NEAR * scene.radius_m / np.sqrt(2)
+            telling = width_m <= scene.line_limit_m
             yield Guesses(guesses, true, scene.draw[rows], (column,), leak=leak if telling else None)
 
 

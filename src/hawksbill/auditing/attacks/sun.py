@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from hawksbill.auditing.attacks.columns import degrees_per_metre, slope_of
-from hawksbill.auditing.result import NEAR
 from hawksbill.auditing.scene import Attack, Guesses, Scene
 from hawksbill.core.arrays import Floats, sample
 from hawksbill.core.sphere import length, to_space
@@ -39,7 +38,7 @@ def _sun(scene: Scene) -> Iterator[Guesses]:
         north, east = degrees_per_metre(seen[0])
         width_m = float(np.median(step_s / 4 / per_metre))
         leak = f"puts the truth on a line, to within {spoken(max(width_m, 1))}"
-        telling = width_m <= NEAR * scene.radius_m / np.sqrt(2)
+        telling = width_m <= scene.line_limit_m
         at = to_space(seen[0] + north_m * north, seen[1] + east_m * east)
         yield Guesses(at, scene.true[rows], scene.draw[rows], (column,), leak=leak if telling else None)
 
